@@ -1,6 +1,7 @@
 #include "ir/load_values.h"
 
 #include "ir/fill.h"
+#include "ir/tsql_names.h"
 
 static void set_list(struct arena *arena, struct parameter_list *values, const char *name,
                      struct texts items)
@@ -88,10 +89,34 @@ static void add_comparison(struct arena *arena, const struct definition *definit
     set_number(arena, values, "stability_rows", thresholds.stability_rows);
 }
 
+static struct texts define_columns(struct arena *arena, const struct definition *definition,
+                                   struct texts names, const char *collation)
+{
+    struct texts definitions = {0};
+    FOR_EACH(name, names) {
+        const struct column *column = columns_find(definition->columns, *name);
+        if (column) {
+            LIST_PUSH(arena, definitions,
+                      TEXT_JOIN(arena, tsql_name(arena, *name, NULL, NULL), " ",
+                                tsql_column_type(arena, column),
+                                TYPE_IS_TEXT(column->type) ? " COLLATE " : NULL, collation));
+        }
+    }
+    return definitions;
+}
+
 void load_values_set(struct arena *arena, const struct definition *definition,
                      struct parameter_list *values)
 {
-    set_list(arena, values, "columns", columns_names(arena, definition->columns));
+    struct texts names = columns_names(arena, definition->columns);
+    const char *collation = parameters_text(*values, "work_collation");
+    set_list(arena, values, "columns", names);
+    if (collation) {
+        set_list(arena, values, "typed_columns",
+                 define_columns(arena, definition, names, collation));
+        set_list(arena, values, "typed_keys",
+                 define_columns(arena, definition, definition->primary_key, collation));
+    }
     set_list(arena, values, "required", without_identity(arena, definition, definition->not_null));
     struct texts maps = {0};
     FOR_EACH(column, definition->columns) {

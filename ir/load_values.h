@@ -8,6 +8,7 @@
  *   identity              the name of the identity column
  *   strict                a null in a required column is an error, not a reject
  *   incremental, may_read_itself
+ *   typed_columns, typed_keys   their T-SQL definitions, if `values` holds a `work_collation`
  *   delete_percentage, update_percentage, stability_rows */
 #ifndef WEAVER_LOAD_VALUES_H
 #define WEAVER_LOAD_VALUES_H

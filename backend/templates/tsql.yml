@@ -29,13 +29,32 @@ phrases:
     HASHBYTES('SHA2_256', CAST('' AS varchar(max)){{for c in compared}} + CONCAT(DATALENGTH(s.<<name>>),
     ':', <<exact_text>>, ';'){{end}})
 
-  # Fabric can fill a temporary table from a query only if that table is distributed.
+  # Fabric can fill a temporary table from a query only if that table is distributed, which takes a
+  # list of its columns. They do not inherit the Warehouse's collation. SQL Server needs neither.
+  typed: '{{for c in typed_columns|, }}{{c}}{{end}}'
+  shape_of_staged: <<typed>>
+  shape_of_claimed: '{{for c in typed_keys|, }}{{c}}{{end}}'
+  shape_of_judged: <<typed>>, _weaver_reason varchar(4000) COLLATE {{work_collation}}
+  shape_of_changes: <<typed>>, _weaver_change varchar(6) COLLATE {{work_collation}}
+  shape_of_former: >-
+    {{if identity}}{{"identity"}} bigint, {{end}}<<typed>>, <<insert_time>> datetime2(6), <<update_time>>
+    datetime2(6), <<delete_time>> datetime2(6){{if keys}}, <<signature_name>> varbinary(32){{end}}
+  create_work: CREATE TABLE <<work $1>> (<<shape_of_$1>>) WITH (DISTRIBUTION = ROUND_ROBIN)
+
   make:
   - step: run
     sql: |
-      {{if on_sql_server}}SELECT * INTO <<work <<table>>>> FROM ({{else}}CREATE TABLE <<work <<table>>>> WITH (DISTRIBUTION = ROUND_ROBIN) AS{{end}}
+      {{if work_collation}}<<create_work <<table>>>>;
+      INSERT INTO <<work <<table>>>>{{else}}SELECT * INTO <<work <<table>>>> FROM ({{end}}
       <<sql>>
-      {{if on_sql_server}}) AS made{{end}}
+      {{unless work_collation}}) AS made{{end}}
+
+  # The outer join gives the table's types without its NOT NULLs.
+  make_empty:
+  - step: run
+    sql: |
+      {{if work_collation}}<<create_work <<table>>>>{{else}}SELECT <<names>> INTO <<work <<table>>>>
+      FROM (SELECT 1 AS one) AS lone LEFT JOIN {{table}} AS t ON 1 = 0 WHERE 1 = 0{{end}}
 
   keep:
   - step: run
@@ -44,8 +63,6 @@ phrases:
       <<rows>>
       ) AS kept
 
-  # The outer join gives the table's types without its NOT NULLs.
-  no_rows: FROM (SELECT 1 AS one) AS lone LEFT JOIN {{table}} AS t ON 1 = 0 WHERE 1 = 0
   key_names: '{{for c in keys|, }}<<name>>{{end}}'
   object_identity: CONCAT([Item type], '/', [Item name], '/', [Schema name], '.', [Object name])
   is_this_object: <<object_identity>> = N{{'object'}}
@@ -54,9 +71,9 @@ phrases:
   # A reload's body sees the initial bookmark and an empty table, yet nothing is committed until
   # the new rows are. The view _.Bookmark consults the session; the catalogue itself has no view.
   before_body:
-  - use: make
+  - use: make_empty
     table: staged
-    sql: SELECT <<columns t>> <<no_rows>>
+    names: <<columns t>>
   - step: if
     name: reload
     steps:
@@ -111,9 +128,9 @@ phrases:
   - step: if
     name: deletes
     steps:
-    - use: make
+    - use: make_empty
       table: claimed
-      sql: SELECT {{for c in keys|, }}t.<<name>>{{end}} <<no_rows>>
+      names: '{{for c in keys|, }}t.<<name>>{{end}}'
   - step: if
     name: may_skip
     steps:

@@ -53,6 +53,9 @@ void tsql_load(const struct generation *generation, const struct definition *def
     struct arena *arena = generation->arena;
     const struct estate *estate = generation->estate;
     struct texts floats = {0}, binaries = {0};
+    if (estate->engine == ENGINE_FABRIC) {
+        parameters_set(arena, &action->with, "work_collation", estate_collation(estate));
+    }
     load_describe(arena, "tsql", tsql_name(arena, definition->id.schema, definition->id.name, NULL),
                   definition, action);
     FOR_EACH(column, definition->columns) {
@@ -66,7 +69,6 @@ void tsql_load(const struct generation *generation, const struct definition *def
     if (binaries.count) {
         parameters_set_list(arena, &action->with, "binaries", binaries);
     }
-    set_flag(arena, action, "on_sql_server", estate->engine == ENGINE_SQLSERVER);
     set_flag(arena, action, "ignores_case", estate->ignores_case);
     set_flag(arena, action, "holds_catalogue", text_equal(definition->target, estate->catalogue));
 }

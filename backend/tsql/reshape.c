@@ -25,11 +25,16 @@ void tsql_rename(struct arena *arena, struct action *action, const char *address
              tsql_literal(arena, name));
 }
 
+static struct step test_of(const struct carrying *carrying, const char *condition)
+{
+    return (struct step){STEP_IF, .sql = TEXT_JOIN(carrying->arena, "SELECT CASE WHEN ", condition,
+                                                   " THEN 1 ELSE 0 END")};
+}
+
 static void refuse_if(const struct carrying *carrying, const char *condition, const char *code,
                       const char *message)
 {
-    struct step test = {STEP_IF, .sql = TEXT_JOIN(carrying->arena, "SELECT CASE WHEN ", condition,
-                                                  " THEN 1 ELSE 0 END")};
+    struct step test = test_of(carrying, condition);
     LIST_PUSH(carrying->arena, test.steps,
               (struct step){STEP_FAIL, .name = code, .message = message});
     LIST_PUSH(carrying->arena, carrying->action->steps, test);
@@ -127,21 +132,27 @@ static void copy_rows(const struct carrying *carrying, const char *aside)
     }
 }
 
-/* Grants on the whole table can be given again. Finer protection would be lost, so it refuses. */
-static void carry_protection(const struct carrying *carrying, const char *aside)
+static const char *object_id(const struct carrying *carrying)
+{
+    return TEXT_JOIN(carrying->arena, "OBJECT_ID(", tsql_literal(carrying->arena, carrying->table),
+                     ")");
+}
+
+/* Grants on the whole table can be given to a copy. Finer protection would be lost. */
+static const char *is_protected(const struct carrying *carrying)
+{
+    const char *id = object_id(carrying);
+    return TEXT_JOIN(carrying->arena,
+                     "EXISTS (SELECT 1 FROM sys.security_predicates WHERE target_object_id = ", id,
+                     ")\n  OR EXISTS (SELECT 1 FROM sys.masked_columns WHERE object_id = ", id,
+                     ")\n  OR EXISTS (SELECT 1 FROM sys.database_permissions WHERE class = 1 AND "
+                     "minor_id > 0 AND major_id = ",
+                     id, ")");
+}
+
+static void carry_grants(const struct carrying *carrying, const char *aside)
 {
     struct arena *arena = carrying->arena;
-    const char *id = TEXT_JOIN(arena, "OBJECT_ID(", tsql_literal(arena, carrying->table), ")");
-    refuse_if(
-        carrying,
-        TEXT_JOIN(arena, "EXISTS (SELECT 1 FROM sys.security_predicates WHERE target_object_id = ",
-                  id, ")\n  OR EXISTS (SELECT 1 FROM sys.masked_columns WHERE object_id = ", id,
-                  ")\n  OR EXISTS (SELECT 1 FROM sys.database_permissions WHERE class = 1 AND "
-                  "minor_id > 0 AND major_id = ",
-                  id, ")"),
-        "protected_table",
-        "this change must copy the table, and the copy would lack its row-level security, "
-        "masks or column grants; remove them, build, and apply them again");
     ADD_TSQL(
         arena, carrying->action,
         "DECLARE @grants nvarchar(max) = (\n"
@@ -153,7 +164,7 @@ static void carry_protection(const struct carrying *carrying, const char *aside)
         "  FROM sys.database_permissions AS g\n"
         "  JOIN sys.database_principals AS p ON p.principal_id = g.grantee_principal_id\n"
         "  WHERE g.class = 1 AND g.major_id = ",
-        id, ");\nIF @grants IS NOT NULL EXEC sp_executesql @grants");
+        object_id(carrying), ");\nIF @grants IS NOT NULL EXEC sp_executesql @grants");
 }
 
 static void copy_and_swap(const struct carrying *carrying)
@@ -168,7 +179,7 @@ static void copy_and_swap(const struct carrying *carrying)
         LIST_PUSH(arena, columns, change->column);
     }
     ADD_TSQL(arena, carrying->action, tsql_create_table(arena, aside, columns));
-    carry_protection(carrying, aside);
+    carry_grants(carrying, aside);
     copy_rows(carrying, aside);
     ADD_TSQL(arena, carrying->action, "DROP TABLE ", carrying->table);
     tsql_rename(arena, carrying->action, aside, id->name);
@@ -196,6 +207,14 @@ static bool is_altered(const struct column_change *change)
            (change->conversion || (change->source->not_null && !change->column.not_null));
 }
 
+/* ALTER COLUMN sheds the column's mask. */
+static const char *is_masked(const struct carrying *carrying, const struct column *column)
+{
+    return TEXT_JOIN(carrying->arena, "EXISTS (SELECT 1 FROM sys.masked_columns WHERE object_id = ",
+                     object_id(carrying),
+                     " AND name = ", tsql_literal(carrying->arena, column->name), ")");
+}
+
 static void alter_in_place(const struct carrying *carrying)
 {
     struct arena *arena = carrying->arena;
@@ -207,6 +226,11 @@ static void alter_in_place(const struct carrying *carrying)
     FOR_EACH(change, carrying->reshaping->columns) {
         const struct column *column = &change->column;
         const char *name = quote(carrying, column->name);
+        if (is_altered(change)) {
+            refuse_if(carrying, is_masked(carrying, column), "protected_table",
+                      "altering a masked column would shed its mask; remove it, build, and apply "
+                      "it again");
+        }
         if (!change->source || is_altered(change)) {
             ADD_TSQL(arena, carrying->action, "ALTER TABLE ", carrying->table,
                      change->source ? " ALTER COLUMN " : " ADD ", name, " ",
@@ -258,6 +282,57 @@ static void finish_rows(const struct carrying *carrying)
     }
 }
 
+/* Loads enforce Not null anyway, so the server is told only if no kept row holds a NULL in
+ * `columns`, and `obstacle` does not hold. Fabric cannot test rows and system views at once. */
+static void tighten(const struct carrying *carrying, struct texts columns, const char *obstacle,
+                    struct step_list steps)
+{
+    struct arena *arena = carrying->arena;
+    struct step guard = test_of(carrying, obstacle);
+    struct step filled =
+        test_of(carrying, TEXT_JOIN(arena, "NOT EXISTS (SELECT 1 FROM ", carrying->table, " WHERE ",
+                                    texts_join(arena, columns, " IS NULL OR "), " IS NULL)"));
+    guard.otherwise = steps;
+    LIST_PUSH(arena, filled.steps, guard);
+    LIST_PUSH(arena, carrying->action->steps, filled);
+}
+
+static void tighten_in_place(const struct carrying *carrying)
+{
+    struct arena *arena = carrying->arena;
+    FOR_EACH(change, carrying->reshaping->columns) {
+        if (change->tightens) {
+            const char *name = quote(carrying, change->column.name);
+            struct action altering = {0};
+            ADD_TSQL(arena, &altering, "ALTER TABLE ", carrying->table, " ALTER COLUMN ", name, " ",
+                     tsql_column_type(arena, &change->column), " NOT NULL");
+            tighten(carrying, (struct texts){&name, 1}, is_masked(carrying, &change->column),
+                    altering.steps);
+        }
+    }
+}
+
+/* Fabric takes NOT NULL only in a new table. */
+static void tighten_by_copy(const struct carrying *carrying)
+{
+    struct arena *arena = carrying->arena;
+    struct reshaping tight = {0};
+    struct texts names = {0};
+    FOR_EACH(change, carrying->reshaping->columns) {
+        LIST_PUSH(arena, tight.columns, (struct column_change){change->column, &change->column});
+        if (change->tightens) {
+            LIST_LAST(tight.columns)->column.not_null = true;
+            LIST_PUSH(arena, names, quote(carrying, change->column.name));
+        }
+    }
+    if (!names.count || carrying->wanted->prohibit_rebuild) {
+        return;
+    }
+    struct action copy = {0};
+    copy_and_swap(&(struct carrying){arena, &copy, carrying->wanted, &tight, carrying->table});
+    tighten(carrying, names, is_protected(carrying), copy.steps);
+}
+
 static const struct reshaping *keep_columns(struct arena *arena, const struct physical *table)
 {
     struct reshaping *reshaping = ARENA_NEW(arena, struct reshaping);
@@ -289,6 +364,10 @@ void tsql_carry_table(const struct generation *generation, const struct change *
         return;
     }
     if (need) {
+        refuse_if(
+            &carrying, is_protected(&carrying), "protected_table",
+            "this change must copy the table, and the copy would lack its row-level security, "
+            "masks or column grants; remove them, build, and apply them again");
         copy_and_swap(&carrying);
     } else if (!text_equal(old->name, wanted->id.name)) {
         tsql_rename(arena, action, carrying.table, wanted->id.name);
@@ -298,4 +377,5 @@ void tsql_carry_table(const struct generation *generation, const struct change *
         alter_in_place(&carrying);
     }
     finish_rows(&carrying);
+    (carrying.alters_columns ? tighten_in_place : tighten_by_copy)(&carrying);
 }

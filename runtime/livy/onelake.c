@@ -18,16 +18,15 @@ const char *onelake_path(struct rest *rest, const char *workspace, const char *p
 static const struct rest_reply *ask(struct onelake *onelake, const char *method, const char *suffix)
 {
     struct rest *rest = onelake->rest;
-    const char *version = "x-ms-version: 2023-11-03";
     const char *workspace =
         onelake->has_failed ? NULL : fabric_workspace_id(rest, onelake->workspace);
     const struct rest_reply *reply =
         workspace
-            ? rest_send(rest,
-                        (struct rest_request){
-                            method, TEXT_JOIN(rest->arena, "/", workspace, suffix),
-                            "read a Lakehouse's files", .service = SERVICE_ONELAKE,
-                            .headers = {&version, 1}, .tolerated = 404, .is_repeatable = true})
+            ? rest_send(rest, (struct rest_request){method,
+                                                    TEXT_JOIN(rest->arena, "/", workspace, suffix),
+                                                    "read a Lakehouse's files",
+                                                    .service = SERVICE_ONELAKE, .tolerated = 404,
+                                                    .is_repeatable = true})
             : NULL;
     onelake->has_failed = !reply;
     return reply && reply->http.status != 404 ? reply : NULL;
@@ -62,7 +61,8 @@ static struct texts list(void *context, struct arena *arena, const char *folder)
         for (size_t index = 0; index < json_array_size(paths); index++) {
             const char *path = json_text_at(json_array_get(paths, index), "name");
             const char *slash = path ? strrchr(path, '/') : NULL;
-            if (slash && slash[1] != '.') {
+            /* Listing a file gives the file itself. */
+            if (slash && slash[1] != '.' && !text_equal(path, folder)) {
                 LIST_PUSH(arena, names, text_copy(arena, slash + 1));
             }
         }

@@ -275,6 +275,8 @@ class Cloud:
 
     def _dispatch(self, request):
         try:
+            names = [name.lower() for name in request.headers]
+            assert len(set(names)) == len(names), f"a header is repeated: {names}"
             self._authenticate(request)
             # The route with the fewest variable parts is the most exact.
             for service, method, pattern, handler in sorted(ROUTES, key=lambda r: r[2].groups):

@@ -70,3 +70,34 @@ def test_a_new_key_drops_only_what_a_load_recomputes(fabric, sql):
     assert sql.rows(
         "Shop", "SELECT Id, DATALENGTH([Row signature]), OBJECT_ID('Shop.Ping') FROM Shop.Feed"
     ) == [["1", "32", None]]
+
+
+@pytest.mark.parametrize("engine", ["sql", "sql_server"])
+def test_a_column_becomes_not_null_if_its_rows_allow(project, engine, request):
+    def required(name):
+        columns = server.objects["Shop", "Shop", name].columns
+        return [c.name for c in columns if not c.is_nullable and not c.name.startswith("Row ")]
+
+    def declare(header):
+        project.table("Shop.Full", FEED, HISTORY + header)
+        project.table("Shop.Masked", FEED, HISTORY + header)
+        project.table("Shop.Holed", FEED.replace("'pear'", "NULL"), HISTORY + header)
+
+    server = request.getfixturevalue(engine)
+    if engine == "sql":
+        request.getfixturevalue("fabric")
+    declare("")
+    project.deploy()
+    server.protect("Shop", "Shop", "Masked", "masked_columns")
+    server.rows("Shop", "GRANT SELECT ON Shop.Full TO Reader")
+    before = server.rows("Shop", "SELECT * FROM Shop.Full ORDER BY Id")
+    declare("\nNot null: [Label]")
+    project.run("build")
+    assert required("Full") == ["Serial", "Id", "Label"]
+    assert required("Holed") == required("Masked") == ["Serial", "Id"]
+    assert server.objects["Shop", "Shop", "Masked"].protections
+    assert server.objects["Shop", "Shop", "Full"].grants
+    assert server.rows("Shop", "SELECT * FROM Shop.Full ORDER BY Id") == before
+    assert project.json("build")["actions"]["total"] == 0
+    project.table("Shop.Masked", FEED.replace("'pear'", "'pomegranate'"), HISTORY)
+    assert project.fail("build")["code"] == "protected_table"

@@ -58,7 +58,7 @@ def system_view(name, objects, databases):
     schemas = {entry.schema: entry.id for entry in objects if entry.kind == "S"}
     members = [entry for entry in objects if entry.kind != "S"]
     principals = sorted({grant[2] for entry in members for grant in entry.grants})
-    protected = [(entry.id,) for entry in members if name in entry.protections]
+    protected = [(o.id, c.name) for o in members if name in o.protections for c in o.columns]
     heading, rows = {
         "databases": ("name collation_name", databases.items()),
         "schemas": ("name schema_id:int", schemas.items()),
@@ -84,8 +84,8 @@ def system_view(name, objects, databases):
             ),
         ),
         "types": ("user_type_id:int name", enumerate(TYPES)),
-        "masked_columns": ("object_id:int", protected),
-        "security_predicates": ("target_object_id:int", protected),
+        "masked_columns": ("object_id:int name", protected),
+        "security_predicates": ("target_object_id:int name", protected),
         "database_principals": ("principal_id:int name", enumerate(principals)),
         "database_permissions": (
             "class:int major_id:int minor_id:int state permission_name grantee_principal_id:int",

@@ -207,14 +207,21 @@ class Session(Statements):
         self.put(Object("S", self.database, node.text))
 
     def on_create_table(self, node):
-        is_distributed = bool(says(node, r"WITH \(DISTRIBUTION"))
+        # Options that end a statement are not in its tree.
+        statement = node.source + node.batch[node.end :].decode().split(";")[0].split("\n")[0]
+        is_distributed = "WITH (DISTRIBUTION = ROUND_ROBIN)" in statement
         if (node[2] or is_distributed) and not self.server.is_fabric:
             raise SqlError(102, "Incorrect syntax for SQL Server.")
+        if node[2] and is_distributed:
+            raise SqlError(102, "CREATE TABLE AS SELECT takes no DISTRIBUTION option.")
         if node[2]:
-            self.create_from(names(node[0][0]), *self.rewrite(node[2][0]), is_distributed)
-        else:
-            columns = [column_of(part) for part in node[1] if part.kind == "DEFINITION"]
-            self.create_table(names(node[0][0]), columns, is_distributed)
+            self.create_from(names(node[0][0]), *self.rewrite(node[2][0]))
+            return
+        parts = [part for part in node[1] if part.kind == "DEFINITION"]
+        collation = self.server.databases()[self.database]
+        if is_distributed and any("char" in p.type and collation not in p.source for p in parts):
+            raise SqlError(468, "A temporary table does not inherit the Warehouse's collation.")
+        self.create_table(names(node[0][0]), list(map(column_of, parts)), is_distributed)
 
     def on_create_view(self, node):
         self.create_view(names(node[0][0]), node[2][0], says(node, r"^CREATE\s+OR\s+ALTER"))
@@ -250,8 +257,8 @@ class Session(Statements):
             self.alter(
                 entry, f"ALTER {name} TYPE {self.engine.type(column.type)['stored']}", columns
             )
-            if column.is_nullable:
-                self.run(f"ALTER TABLE {stored(entry)} ALTER {name} DROP NOT NULL")
+            verb = "DROP" if column.is_nullable else "SET"
+            self.run(f"ALTER TABLE {stored(entry)} ALTER {name} {verb} NOT NULL")
 
     def on_opaque(self, node):
         if found := says(node, r"^CREATE DATABASE (.*) COLLATE (\w+)"):

@@ -251,9 +251,9 @@ class Statements:
         self.put(entry)
         return entry
 
-    def create_from(self, parts, text, tables, is_distributed=False):
+    def create_from(self, parts, text, tables):
         lowered = self.lower(text, tables)
-        entry = self.create_table(parts, [Column(*c) for c in lowered["columns"]], is_distributed)
+        entry = self.create_table(parts, [Column(*c) for c in lowered["columns"]])
         sql = with_context(result_of(lowered))
         self.row_count = self.run(f"INSERT INTO {stored(entry)}\n{sql}")["changed"]
 
