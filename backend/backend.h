@@ -10,6 +10,7 @@ struct generation {
     const struct estate *estate;
     struct binding_list targets; /* Of every item that is known. */
     struct diagnostics *diagnostics;
+    struct texts read_only; /* In a mirror: the targets that it borrows from. */
 };
 
 /* Gives a bound document its target, steps, shape and hash, if its item is selected. */

@@ -55,7 +55,7 @@ struct command {
     int (*exit_status)(const struct request *request, const json_t *report, int status);
 };
 
-#define ESTATE_OPTIONS "workspace workspace-config catalogue local data-dir"
+#define ESTATE_OPTIONS "workspace workspace-config catalogue environment override local data-dir"
 
 extern const struct command exec_command;
 

@@ -8,6 +8,7 @@
 struct request {
     /* Which estate. */
     const char *workspace, *workspace_config, *catalogue, *environment, *data_dir;
+    struct texts overrides; /* See frontend/overrides.h. */
     bool local;
 
     /* What to work on. */
@@ -38,11 +39,12 @@ struct request {
     bool timings;
 
     /* wipe and mirror */
-    const char *mirror;
-    bool unbind, no_item;
+    const char *mirror, *catalogue_action;
+    bool unbind, preserve_data_source, no_item;
 
     /* fabric environment publish */
     const char *wheel;
+    bool dev;
 
     /* Power BI */
     struct texts data_sources;
@@ -50,6 +52,7 @@ struct request {
 
     /* initialise */
     const char *warehouse, *lakehouse, *semantic_model, *example;
+    bool interactive, publish_environment;
 
     /* execute */
     const char *language, *command, *file;

@@ -1,5 +1,6 @@
 /* workspace-config.yml. */
 #include "frontend/frontend.h"
+#include "frontend/overrides.h"
 
 struct settings {
     struct arena *arena;
@@ -61,6 +62,21 @@ static const char *read_path(struct settings *settings, const struct yaml *value
     return NULL;
 }
 
+/* The list may be another configuration's too, so it is copied rather than edited. */
+static void set_binding(struct arena *arena, struct binding_list *bindings, struct binding binding)
+{
+    if (bindings_find(*bindings, binding.item) || bindings->count == bindings->capacity) {
+        struct binding_list others = {0};
+        FOR_EACH(earlier, *bindings) {
+            if (!text_equal(earlier->item, binding.item)) {
+                LIST_PUSH(arena, others, *earlier);
+            }
+        }
+        *bindings = others;
+    }
+    LIST_PUSH(arena, *bindings, binding);
+}
+
 static void read_target(struct settings *settings, const struct yaml *entry,
                         struct binding_list *targets)
 {
@@ -75,9 +91,9 @@ static void read_target(struct settings *settings, const struct yaml *entry,
             : entry;
     const char *name = read_path(settings, value ? value : entry, "<Name>", NULL);
     if (name) {
-        LIST_PUSH(settings->arena, *targets,
-                  (struct binding){entry->key->text,
-                                   TEXT_JOIN(settings->arena, item_kind_names[kind], "/", name)});
+        set_binding(settings->arena, targets,
+                    (struct binding){entry->key->text,
+                                     TEXT_JOIN(settings->arena, item_kind_names[kind], "/", name)});
     }
 }
 
@@ -159,6 +175,36 @@ static enum spark_kind read_spark(struct settings *settings, const struct yaml *
     return kind < 0 ? SPARK_SAIL : (enum spark_kind)kind;
 }
 
+/* The settings that an override may hold too. */
+static void read_adjustable(struct settings *settings, const struct yaml *root,
+                            struct configuration *configuration)
+{
+    const char *mirror = read_path(settings, given(root, "mirror"), "Warehouse/<Name>",
+                                   "<Workspace>/Warehouse/<Name>"),
+               *dashboard = read_path(settings, given(root, "catalogue_dashboard"), "<Name>", NULL);
+    configuration->mirror = mirror ? mirror : configuration->mirror;
+    configuration->catalogue_dashboard = dashboard ? dashboard : configuration->catalogue_dashboard;
+    const struct yaml *targets = section(settings, given(root, "targets"), NULL);
+    const struct yaml *sources = section(settings, given(root, "data_sources"), NULL);
+    if (targets) {
+        FOR_EACH(entry, targets->members) {
+            read_target(settings, *entry, &configuration->targets);
+        }
+    }
+    if (sources) {
+        FOR_EACH(entry, sources->members) {
+            set_binding(settings->arena, &configuration->data_sources,
+                        (struct binding){
+                            (*entry)->key->text,
+                            read_path(settings, *entry, "Warehouse/<Name>", "Lakehouse/<Name>")});
+        }
+    }
+    const struct yaml *execution =
+        section(settings, given(root, "execution"), (const char *const[]){"build", "run", NULL});
+    read_lanes(settings, given(execution, "build"), 4, &configuration->build_lanes);
+    read_lanes(settings, given(execution, "run"), 2, &configuration->run_lanes);
+}
+
 struct configuration configuration_default(void)
 {
     return (struct configuration){{ENGINE_LOCAL, .catalogue = "Warehouse/Catalogue"},
@@ -189,29 +235,29 @@ bool frontend_read_configuration(struct arena *arena, const char *path,
     configuration->estate.ignores_case = read_collation(&settings, given(root, "collation"));
     configuration->estate.spark = read_spark(&settings, given(root, "spark"));
     configuration->names_catalogue = given(root, "catalogue");
-    configuration->mirror = read_path(&settings, given(root, "mirror"), "Warehouse/<Name>",
-                                      "<Workspace>/Warehouse/<Name>");
-    configuration->catalogue_dashboard =
-        read_path(&settings, given(root, "catalogue_dashboard"), "<Name>", NULL);
-    const struct yaml *targets = section(&settings, given(root, "targets"), NULL);
-    const struct yaml *sources = section(&settings, given(root, "data_sources"), NULL);
-    if (targets) {
-        FOR_EACH(entry, targets->members) {
-            read_target(&settings, *entry, &configuration->targets);
-        }
-    }
-    if (sources) {
-        FOR_EACH(entry, sources->members) {
-            LIST_PUSH(arena, configuration->data_sources,
-                      (struct binding){
-                          (*entry)->key->text,
-                          read_path(&settings, *entry, "Warehouse/<Name>", "Lakehouse/<Name>")});
-        }
-    }
+    read_adjustable(&settings, root, configuration);
     read_files(&settings, section(&settings, given(root, "files"), NULL), &configuration->files);
-    const struct yaml *execution =
-        section(&settings, given(root, "execution"), (const char *const[]){"build", "run", NULL});
-    read_lanes(&settings, given(execution, "build"), 4, &configuration->build_lanes);
-    read_lanes(&settings, given(execution, "run"), 2, &configuration->run_lanes);
+    return !settings.failed;
+}
+
+bool frontend_override_configuration(struct arena *arena, struct texts overrides,
+                                     struct configuration *configuration,
+                                     struct diagnostics *diagnostics)
+{
+    static const char *const keys[] = {"mirror",       "catalogue_dashboard", "targets",
+                                       "data_sources", "execution",           NULL};
+    struct settings settings = {arena, diagnostics};
+    /* They may be a Session's, whose spare room is not ours to fill. */
+    configuration->targets.capacity = configuration->targets.count;
+    configuration->data_sources.capacity = configuration->data_sources.count;
+    FOR_EACH(text, overrides) {
+        struct source_file file = {"<override>", *text, strlen(*text)};
+        const struct yaml *root =
+            section(&settings, yaml_parse(arena, yaml_whole_file(&file), diagnostics), keys);
+        if (!root) {
+            return false;
+        }
+        read_adjustable(&settings, root, configuration);
+    }
     return !settings.failed;
 }

@@ -66,8 +66,7 @@ const struct command plan_command = {
     .options =
         "output state from-empty against detailed-exitcode sign "
         "only changed stale as-of allow-loss source item name ancestors descendants fault-tolerant "
-        "reload ignore-stability-threshold data-source bind-data-sources "
-        "environment " ESTATE_OPTIONS,
+        "reload ignore-stability-threshold data-source bind-data-sources " ESTATE_OPTIONS,
     .example = "weaver plan Warehouse/Sales -o plan.wvp",
     .run = weaver_plan,
     .print = print_plan,
@@ -99,7 +98,7 @@ const struct command state_command = {
     .name = "state",
     .summary = "Save what is installed, for planning offline",
     .arguments = "[TARGETS]",
-    .options = "output:state source environment " ESTATE_OPTIONS,
+    .options = "output:state source " ESTATE_OPTIONS,
     .example = "weaver state -o state.wvs && weaver plan --state state.wvs",
     .run = weaver_state,
     .print = print_state,

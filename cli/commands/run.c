@@ -8,8 +8,7 @@ const struct command build_command = {
     .summary = "Install a project's structure and code, loading no rows",
     .arguments = "[SOURCE]",
     .options = "item allow-loss yes dry-run bundle-only bundle-path data-source bind-data-sources "
-               "concurrency "
-               "environment " ESTATE_OPTIONS,
+               "concurrency " ESTATE_OPTIONS,
     .example = "weaver build --item Warehouse/Sales",
     .title = "Build",
     .runs_actions = true,
@@ -23,8 +22,7 @@ const struct command load_command = {
     .summary = "Load installed tables, in the order of their dependencies",
     .arguments = "[ITEMS]",
     .options = "item name ancestors descendants stale as-of dry-run fault-tolerant reload "
-               "ignore-stability-threshold concurrency source "
-               "environment " ESTATE_OPTIONS,
+               "ignore-stability-threshold concurrency source " ESTATE_OPTIONS,
     .example = "weaver load Warehouse/Sales --name 'Shop[.]Order' --descendants --dry-run",
     .title = "Load",
     .runs_actions = true,

@@ -199,7 +199,7 @@ const struct command session_command = {
     .name = "session",
     .summary = "Open a prompt whose commands share sign-in and connections",
     .arguments = "",
-    .options = "timings environment " ESTATE_OPTIONS,
+    .options = "timings " ESTATE_OPTIONS,
     .example = "weaver session --workspace-config dev.yml",
     .run = run_session,
 };

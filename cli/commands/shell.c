@@ -71,6 +71,14 @@ static void prepare(struct invoker *invoker, struct operation *operation)
     request->yes |= outer->yes;
     request->non_interactive |= outer->non_interactive;
     request->workflow_id = outer->workflow_id;
+    struct texts overrides = {0};
+    FOR_EACH(text, outer->overrides) {
+        LIST_PUSH(operation->arena, overrides, *text);
+    }
+    FOR_EACH(text, request->overrides) {
+        LIST_PUSH(operation->arena, overrides, *text);
+    }
+    request->overrides = overrides;
     request->environment = request->environment ? request->environment : outer->environment;
 }
 
