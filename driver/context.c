@@ -87,6 +87,7 @@ bool context_read_state(struct context *context, enum access access)
                          ? session_state(session, (struct texts){0}, context->diagnostics)
                          : NULL;
     if (context->state) {
+        context->generation.read_only = context_mirror_sources(context);
         FOR_EACH(object, context->state->objects) {
             if ((*object)->kind == OBJECT_ITEM) {
                 context_bind(context, (*object)->id.text, (*object)->target);

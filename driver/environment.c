@@ -19,10 +19,13 @@ static bool name_environment(struct operation *operation, struct environment_req
 {
     const struct request *request = &operation->request;
     struct arena *arena = operation->arena;
-    if (!request->environment == !request->file || !request->wheel) {
-        return refuse(operation,
-                      "for example: weaver fabric environment publish Runtime --wheel FILE",
-                      "give --wheel, and either an Environment or --path");
+    if (!request->environment == !request->file) {
+        return refuse(operation, "for example: weaver fabric environment publish Sales/Runtime",
+                      "give either an Environment or --path");
+    }
+    if (request->wheel && request->dev) {
+        return refuse(operation, "leave out one of them",
+                      "--dev makes the wheel that --wheel gives");
     }
     struct texts parts =
         texts_split(arena, request->file ? request->file : request->environment, '/');
@@ -47,7 +50,8 @@ static bool name_environment(struct operation *operation, struct environment_req
 json_t *weaver_publish_environment(struct operation *operation)
 {
     const struct request *request = &operation->request;
-    struct environment_request wanted = {.wheel = request->wheel, .folder = request->file};
+    struct environment_request wanted = {
+        .wheel = request->wheel, .from_checkout = request->dev, .folder = request->file};
     struct configuration configuration;
     if (!name_environment(operation, &wanted) ||
         !workspace_resolve(operation->arena, request, operation->host, &configuration,

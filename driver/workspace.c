@@ -1,6 +1,7 @@
 #include "driver/workspace.h"
 
 #include "frontend/frontend.h"
+#include "frontend/overrides.h"
 #include "support/file.h"
 
 static bool find_configuration(struct arena *arena, const struct request *request,
@@ -63,7 +64,8 @@ static bool check_estate(struct arena *arena, const struct estate *estate,
 bool workspace_resolve(struct arena *arena, const struct request *request, const struct host *host,
                        struct configuration *configuration, struct diagnostics *diagnostics)
 {
-    if (!find_configuration(arena, request, host, configuration, diagnostics)) {
+    if (!find_configuration(arena, request, host, configuration, diagnostics) ||
+        !frontend_override_configuration(arena, request->overrides, configuration, diagnostics)) {
         return false;
     }
     struct estate *estate = &configuration->estate;

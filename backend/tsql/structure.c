@@ -33,9 +33,13 @@ static void create_pointer(const struct generation *generation, const struct doc
         identity_parse(arena, document->definition.shortcut->target, &id);
         target = id.item;
     }
-    create_view(arena, action, address_of(arena, &document->definition.id),
-                TEXT_JOIN(arena, "SELECT * FROM ",
-                          tsql_name(arena, item_name(target), id.schema, id.name)));
+    const char *query =
+        TEXT_JOIN(arena, "SELECT * FROM ", tsql_name(arena, item_name(target), id.schema, id.name));
+    /* No server writes through a union that holds one table twice. */
+    if (texts_contain(generation->read_only, target)) {
+        query = TEXT_JOIN(arena, query, "\nUNION ALL ", query, " WHERE 1 = 0");
+    }
+    create_view(arena, action, address_of(arena, &document->definition.id), query);
 }
 
 static void set_catalogue(const struct generation *generation, struct action *action)

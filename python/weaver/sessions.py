@@ -16,6 +16,7 @@ from typing import Any, Self, TypedDict, Unpack
 from weaver import _identity, _library
 from weaver._failures import raise_errors
 from weaver.errors import CommandError, ConfigError
+from weaver.overrides import Overrides, take_overrides
 
 PathLike = str | os.PathLike[str]
 
@@ -33,6 +34,10 @@ class EstateOptions(TypedDict, total=False):
 
 class Options(EstateOptions, total=False):
     session: Session | None
+
+
+class WorkflowOptions(Options, Overrides, total=False):
+    pass
 
 
 def texts_of(value: Any) -> list[str]:
@@ -112,14 +117,19 @@ _active: contextvars.ContextVar[Workflow | None] = contextvars.ContextVar("workf
 
 @contextlib.contextmanager
 def workflow(
-    *, credential: _identity.TokenCredential | None = None, **options: Unpack[Options]
+    *, credential: _identity.TokenCredential | None = None, **options: Unpack[WorkflowOptions]
 ) -> Iterator[Workflow]:
     """Operations inside it share one Session and one workflow ID. Workflows nest."""
     outer = _active.get()
     borrowed = options.pop("session", None) or (outer.session if outer else None)
     if borrowed and credential:
         raise CommandError("a borrowed Session has its credential already")
-    estate: Any = dict(options)
+    estate: Any = {name: value for name, value in options.items() if value is not None}
+    if settings := take_overrides(estate):
+        # They are checked now, by a Session that is opened for nothing else.
+        trial: Any = {"workspace": "any", "override": settings}
+        Session(**trial).close()
+        estate["override"] = [*(outer.overrides.get("override", ()) if outer else ()), *settings]
     with contextlib.ExitStack() as stack:
         chosen = borrowed or stack.enter_context(Session(credential=credential, **estate))
         if chosen._workflow_thread not in (None, threading.get_ident()):

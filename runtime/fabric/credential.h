@@ -2,6 +2,7 @@
 #ifndef WEAVER_CREDENTIAL_H
 #define WEAVER_CREDENTIAL_H
 
+#include "runtime/fabric/encoding.h"
 #include "runtime/fabric/http.h"
 #include "runtime/fabric/token.h"
 
@@ -51,7 +52,5 @@ enum grant_outcome grant_accept(struct grant *grant, json_t *answer, const char 
 
 /* A client assertion signed with the certificate at `path`, or NULL with the grant's reason. */
 const char *certificate_assertion(struct grant *grant, const char *path, const char *client);
-
-char *base64_url_encode(struct arena *arena, const void *bytes, size_t length);
 
 #endif

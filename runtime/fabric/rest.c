@@ -297,5 +297,7 @@ json_t *rest_operate(struct rest *rest, struct rest_request request)
         return rest_keep(rest, json_object());
     }
     path = TEXT_JOIN(rest->arena, path, "/result");
-    return result_of(rest, rest_send(rest, (struct rest_request){"GET", path, request.purpose}));
+    reply = rest_send(rest, (struct rest_request){"GET", path, request.purpose});
+    return text_equal(rest->error_code, "OperationHasNoResult") ? rest_keep(rest, json_object())
+                                                                : result_of(rest, reply);
 }

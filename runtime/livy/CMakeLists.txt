@@ -1,1 +1,2 @@
-weaver_engine(livy worker_protocol delta rest)
+find_package(ZLIB REQUIRED)
+weaver_engine(livy worker_protocol delta rest ZLIB::ZLIB)

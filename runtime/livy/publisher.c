@@ -1,109 +1,24 @@
-/* Only Weaver's own libraries change: its wheel, and the requirement for its Delta writer. */
-#include "runtime/livy/publisher.h"
-
-#include "runtime/livy/livy.h"
-#include "support/file.h"
-#include "support/hash.h"
-
-#include <errno.h>
-#include <openssl/evp.h>
-
-#define WHEEL_START "weaver-" WEAVER_VERSION "-"
-#define WRITER "deltalake"
-#define WRITER_PIN WRITER "==1.8.0"
+/* Without a whole definition, only Weaver's own libraries change: its wheel, and the requirement
+ * for its Delta writer. */
+#include "runtime/livy/publishing.h"
 
 enum {
-    LARGEST_LIBRARY = 100 << 20,
-    PUBLISH_SECONDS = 1800,
-    HASH_DIGITS = 12
+    PUBLISH_SECONDS = 1800
 };
 
 struct publishing {
     const struct environment_request *request;
     struct rest rest;
-    const char *path, *action;
-    const char *wheel_name, *wheel;
-    size_t wheel_length;
+    struct named_bytes wheel;
+    struct file_list definition;
+    const char *id, *path; /* Of the Environment. */
+    const char *action;
+    json_t *removed;
 };
 
 static const char *at(struct publishing *publishing, const char *suffix)
 {
     return TEXT_JOIN(publishing->rest.arena, publishing->path, suffix);
-}
-
-/* Its hash goes in its name as a build tag, so that the name says whether it is published. */
-static bool read_wheel(struct publishing *publishing)
-{
-    struct arena *arena = publishing->rest.arena;
-    const char *path = publishing->request->wheel, *slash = strrchr(path, '/'),
-               *name = slash ? slash + 1 : path;
-    const char *remedy = "make one with 'pip wheel --no-deps .' in a checkout of this version";
-    if (!text_starts_with(name, WHEEL_START) || !text_ends_with(name, ".whl")) {
-        return rest_fail(&publishing->rest, "invalid_request", remedy,
-                         "%s is not a wheel of Weaver " WEAVER_VERSION, path);
-    }
-    publishing->wheel = file_read(arena, path, LARGEST_LIBRARY, &publishing->wheel_length);
-    if (!publishing->wheel) {
-        return rest_fail(&publishing->rest, "unreadable_file", remedy, "cannot read %s: %s", path,
-                         strerror(errno));
-    }
-    publishing->wheel_name = text_format(
-        arena, WHEEL_START "0%.*s-%s", HASH_DIGITS,
-        hash_short(arena, publishing->wheel, publishing->wheel_length), name + strlen(WHEEL_START));
-    return true;
-}
-
-static void add_part(struct publishing *publishing, json_t *parts, const char *path)
-{
-    struct arena *arena = publishing->rest.arena;
-    size_t length;
-    const char *bytes = file_read(arena, TEXT_JOIN(arena, publishing->request->folder, "/", path),
-                                  LARGEST_LIBRARY, &length);
-    if (bytes) {
-        unsigned char *encoded = arena_allocate(arena, ((length + 2) / 3 * 4) + 1);
-        EVP_EncodeBlock(encoded, (const unsigned char *)bytes, (int)length);
-        json_array_append_new(parts, json_pack("{ss ss ss}", "path", path, "payload", encoded,
-                                               "payloadType", "InlineBase64"));
-    }
-}
-
-static json_t *read_definition(struct publishing *publishing)
-{
-    struct arena *arena = publishing->rest.arena;
-    json_t *parts = json_array();
-    add_part(publishing, parts, ".platform");
-    add_part(publishing, parts, "Setting/Sparkcompute.yml");
-    add_part(publishing, parts, "Libraries/PublicLibraries/environment.yml");
-    struct texts libraries = folder_entries(
-        arena, TEXT_JOIN(arena, publishing->request->folder, "/Libraries/CustomLibraries"));
-    FOR_EACH(name, libraries) {
-        add_part(publishing, parts, TEXT_JOIN(arena, "Libraries/CustomLibraries/", *name));
-    }
-    return rest_keep(&publishing->rest, json_pack("{so}", "parts", parts));
-}
-
-static bool define(struct publishing *publishing)
-{
-    const struct environment_request *request = publishing->request;
-    struct rest *rest = &publishing->rest;
-    json_t *item, *definition = read_definition(publishing);
-    if (!json_array_size(json_at(definition, "parts"))) {
-        return rest_fail(rest, "invalid_request",
-                         "it holds Setting/Sparkcompute.yml, Libraries/ and so on",
-                         "%s is not an Environment's definition", request->folder);
-    }
-    if (!fabric_find_item(rest, request->workspace, "Environment", request->name, &item)) {
-        return false;
-    }
-    publishing->action = item ? "updated" : "created";
-    const char *route = item ? TEXT_JOIN(rest->arena, "/environments/", json_text_at(item, "id"),
-                                         "/updateDefinition")
-                             : "/environments";
-    return rest_operate(rest, (struct rest_request){
-                                  "POST", fabric_workspace_path(rest, request->workspace, route),
-                                  "define the Environment",
-                                  json_pack("{ss* sO}", "displayName", item ? NULL : request->name,
-                                            "definition", definition)});
 }
 
 /* An Environment without libraries answers 404. */
@@ -130,97 +45,54 @@ static bool list_libraries(struct publishing *publishing, const char *route, str
     return true;
 }
 
+static const char *staged_path(struct publishing *publishing, const char *name)
+{
+    struct arena *arena = publishing->rest.arena;
+    return TEXT_JOIN(arena, publishing->path, "/staging/libraries/", http_escape(arena, name));
+}
+
+static bool upload(struct publishing *publishing, struct named_bytes file, const char *purpose)
+{
+    return rest_send(&publishing->rest,
+                     (struct rest_request){"POST", staged_path(publishing, file.name), purpose,
+                                           .body = file.bytes, .length = file.length,
+                                           .is_repeatable = true});
+}
+
 static bool stage_wheel(struct publishing *publishing)
 {
-    struct rest *rest = &publishing->rest;
     struct texts staged = {0};
-    bool is_staged = list_libraries(publishing, "/staging/libraries", &staged);
+    if (!list_libraries(publishing, "/staging/libraries", &staged)) {
+        return false;
+    }
     FOR_EACH(name, staged) {
-        bool is_old =
-            text_ends_with(*name, ".whl") && !text_equal(*name, publishing->wheel_name) &&
-            (text_starts_with(*name, "weaver-") || text_starts_with(*name, "weaverstack-"));
-        const char *path = TEXT_JOIN(rest->arena, publishing->path, "/staging/libraries/",
-                                     http_escape(rest->arena, *name));
-        is_staged =
-            is_staged &&
-            (!is_old ||
-             rest_send(rest, (struct rest_request){"DELETE", path, "remove an earlier Weaver",
-                                                   .tolerated = 404, .is_repeatable = true}));
-    }
-    return is_staged &&
-           rest_send(rest, (struct rest_request){
-                               "POST",
-                               TEXT_JOIN(rest->arena, publishing->path, "/staging/libraries/",
-                                         http_escape(rest->arena, publishing->wheel_name)),
-                               "upload Weaver's wheel", .body = publishing->wheel,
-                               .content_type = "application/octet-stream",
-                               .length = publishing->wheel_length, .is_repeatable = true});
-}
-
-static bool names_package(const char *line, const char *package)
-{
-    const char *entry = line + strspn(line, " -\"'");
-    return line[strspn(line, " ")] == '-' && text_starts_with(entry, package) &&
-           strchr("=<>~![ \"'\r", entry[strlen(package)]);
-}
-
-/* Edited as text, so that comments and options stay. weaverstack has a package called weaver too.
- */
-static const char *edit_requirements(struct arena *arena, const char *text)
-{
-    struct texts lines = texts_split(arena, text, '\n'), kept = {0};
-    bool has_list = false, has_writer = false, has_dependencies = false;
-    FOR_EACH(line, lines) {
-        has_writer |= names_package(*line, WRITER);
-        has_list |= strstr(*line, "- pip:") != NULL;
-        has_dependencies |= text_starts_with(*line, "dependencies:");
-    }
-    FOR_EACH(line, lines) {
-        if (!names_package(*line, "weaverstack")) {
-            LIST_PUSH(arena, kept, *line);
-        }
-        if (has_writer || !(has_list ? strstr(*line, "- pip:") != NULL
-                                     : text_starts_with(*line, "dependencies:"))) {
+        if (!wheel_is_weavers(*name) || text_equal(*name, publishing->wheel.name)) {
             continue;
         }
-        const char **next = line + 1;
-        while (next <= LIST_LAST(lines) && strchr("#\r", (*next)[strspn(*next, " ")])) {
-            next++;
+        if (!rest_send(&publishing->rest,
+                       (struct rest_request){"DELETE", staged_path(publishing, *name),
+                                             "remove an earlier Weaver", .tolerated = 404,
+                                             .is_repeatable = true})) {
+            return false;
         }
-        size_t own = strspn(*line, " "), width = next <= LIST_LAST(lines) ? strspn(*next, " ") : 0;
-        bool is_member =
-            next <= LIST_LAST(lines) && (*next)[width] == '-' && (!has_list || width > own);
-        int indent = (int)(is_member ? width : own + 2);
-        LIST_PUSH(
-            arena, kept,
-            has_list ? text_format(arena, "%*s- " WRITER_PIN, indent, "")
-                     : text_format(arena, "%*s- pip:\n%*s  - " WRITER_PIN, indent, "", indent, ""));
-        has_writer = true;
+        json_array_append_new(publishing->removed, json_string(*name));
     }
-    return TEXT_JOIN(arena, texts_join(arena, kept, "\n"),
-                     has_dependencies ? "" : "\ndependencies:\n  - pip:\n    - " WRITER_PIN "\n");
+    return upload(publishing, publishing->wheel, "upload Weaver's wheel");
 }
 
 static bool stage_requirements(struct publishing *publishing)
 {
     struct rest *rest = &publishing->rest;
     const struct rest_reply *reply = rest_send(
-        rest,
-        (struct rest_request){"GET", at(publishing, "/staging/libraries/exportExternalLibraries"),
-                              "read the Environment's requirements", .tolerated = 404});
-    if (!reply) {
-        return false;
-    }
-    const char *old = reply->http.status == 404
-                          ? ""
-                          : text_slice(rest->arena, reply->http.body, reply->http.length),
-               *edited = edit_requirements(rest->arena, old);
-    return text_equal(old, edited) ||
-           rest_send(rest, (struct rest_request){
-                               "POST", at(publishing, "/staging/libraries/importExternalLibraries"),
-                               "set the Environment's requirements", .body = edited,
-                               .content_type = "application/octet-stream", .length = strlen(edited),
-                               .is_repeatable = true});
+        rest, (struct rest_request){"GET", staged_path(publishing, "exportExternalLibraries"),
+                                    "read the Environment's requirements", .tolerated = 404});
+    const char *old = reply && reply->http.status != 404 ? reply->http.body : "",
+               *edited = reply ? requirements_edit(rest, old) : NULL;
+    return edited &&
+           (text_equal(old, edited) ||
+            upload(publishing,
+                   (struct named_bytes){"importExternalLibraries", edited, strlen(edited)},
+                   "set the Environment's requirements"));
 }
 
 /* Waits out a publication that is under way. Sets `state` to that of the latest, or NULL. */
@@ -242,55 +114,129 @@ static bool await_state(struct publishing *publishing, const char **state)
     }
 }
 
-/* Returns the status to report, or NULL. */
-static const char *install(struct publishing *publishing)
+/* Creates the Environment, or replaces its definition if it has been found. */
+static bool define(struct publishing *publishing)
 {
     const struct environment_request *request = publishing->request;
     struct rest *rest = &publishing->rest;
-    const json_t *item =
-        read_wheel(publishing) && (!request->folder || define(publishing))
-            ? fabric_require_item(rest, request->workspace, "Environment", request->name)
-            : NULL;
-    if (!item) {
-        return NULL;
+    const char *path = publishing->path
+                           ? at(publishing, "/updateDefinition")
+                           : fabric_workspace_path(rest, request->workspace, "/environments");
+    json_t *body =
+        json_pack("{ss* so}", "displayName", publishing->path ? NULL : request->name, "definition",
+                  environment_to_json(rest->arena, publishing->definition));
+    return rest_operate(rest, (struct rest_request){"POST", path, "define the Environment", body});
+}
+
+static bool locate(struct publishing *publishing)
+{
+    const struct environment_request *request = publishing->request;
+    struct rest *rest = &publishing->rest;
+    json_t *item = NULL;
+    if (request->folder &&
+        !fabric_find_item(rest, request->workspace, "Environment", request->name, &item)) {
+        return false;
     }
+    bool is_new = request->folder && !item;
+    publishing->action = is_new ? "created" : "updated";
+    item = !is_new || define(publishing)
+               ? fabric_require_item(rest, request->workspace, "Environment", request->name)
+               : NULL;
+    publishing->id = json_text_at(item, "id");
     publishing->path =
-        fabric_workspace_path(rest, request->workspace,
-                              TEXT_JOIN(rest->arena, "/environments/", json_text_at(item, "id")));
+        item ? fabric_workspace_path(rest, request->workspace,
+                                     TEXT_JOIN(rest->arena, "/environments/", publishing->id))
+             : NULL;
+    return item;
+}
+
+/* Sets the action to unchanged if what is wanted has been published already. */
+static bool compare(struct publishing *publishing)
+{
+    struct rest *rest = &publishing->rest;
     struct texts published = {0};
     const char *state;
     if (!await_state(publishing, &state) || !list_libraries(publishing, "/libraries", &published)) {
-        return NULL;
+        return false;
     }
-    if (!request->folder && text_equal(state, "Success") && texts_contain(published, WRITER) &&
-        texts_contain(published, publishing->wheel_name)) {
-        publishing->action = "unchanged";
-        return "AlreadyInstalled";
+    bool is_same = text_equal(state, "Success") && texts_contain(published, WRITER) &&
+                   texts_contain(published, publishing->wheel.name) &&
+                   !texts_contain(published, "weaverstack");
+    if (is_same && publishing->request->folder) {
+        const json_t *found =
+            rest_operate(rest, (struct rest_request){"POST", at(publishing, "/getDefinition"),
+                                                     "read the Environment's definition",
+                                                     .is_repeatable = true});
+        if (!found) {
+            return false;
+        }
+        is_same =
+            environment_matches(rest->arena, publishing->definition, json_at(found, "definition"));
     }
-    bool has_ended =
-        stage_wheel(publishing) && stage_requirements(publishing) &&
-        rest_operate(
-            rest, (struct rest_request){"POST", at(publishing, "/staging/publish?beta=false"),
-                                        "publish the Environment", .timeout = PUBLISH_SECONDS}) &&
-        await_state(publishing, &state);
-    if (has_ended && TEXT_IS_ONE_OF(state, "Failed", "Cancelled")) {
-        has_ended =
+    publishing->action = is_same ? "unchanged" : publishing->action;
+    return true;
+}
+
+static bool stage(struct publishing *publishing)
+{
+    if (publishing->request->folder) {
+        return text_equal(publishing->action, "created") || define(publishing);
+    }
+    /* The requirements go first, as they may be refused. */
+    return stage_requirements(publishing) && stage_wheel(publishing);
+}
+
+/* The operation may succeed though the publication has not. */
+static bool publish_staged(struct publishing *publishing)
+{
+    struct rest *rest = &publishing->rest;
+    const char *state;
+    return rest_operate(rest,
+                        (struct rest_request){"POST", at(publishing, "/staging/publish?beta=false"),
+                                              "publish the Environment",
+                                              .timeout = PUBLISH_SECONDS}) &&
+           await_state(publishing, &state) &&
+           (!TEXT_IS_ONE_OF(state, "Failed", "Cancelled") ||
             rest_fail(rest, "fabric_failure", "its page in the Fabric portal has the log",
-                      "the publication of Environment %s ended as %s", request->name, state);
-    }
-    return has_ended ? "Success" : NULL;
+                      "the publication of Environment %s ended as %s", publishing->request->name,
+                      state));
+}
+
+static bool install(struct publishing *publishing)
+{
+    const struct environment_request *request = publishing->request;
+    struct rest *rest = &publishing->rest;
+    return wheel_obtain(rest, request, &publishing->wheel) &&
+           (!request->folder ||
+            environment_read(rest, request->folder, publishing->wheel, &publishing->definition)) &&
+           locate(publishing) && compare(publishing) &&
+           (text_equal(publishing->action, "unchanged") ||
+            (stage(publishing) && publish_staged(publishing)));
+}
+
+static json_t *report_of(struct publishing *publishing, int64_t started)
+{
+    const struct environment_request *request = publishing->request;
+    bool is_published = !text_equal(publishing->action, "unchanged");
+    const char *mode = request->from_checkout ? "dev" : "installed";
+    return json_pack("{ss ss ss ss ss? ss sn ss sO ss sb ss s{sf}}", "workspace_name",
+                     request->workspace, "workspace_id",
+                     fabric_workspace_id(&publishing->rest, request->workspace), "environment_name",
+                     request->name, "environment_id", publishing->id, "source_path",
+                     request->folder, "mode", request->wheel ? "wheel" : mode, "weaver_requirement",
+                     "wheel_filename", publishing->wheel.name, "removed_wheels",
+                     publishing->removed, "action", publishing->action, "published", is_published,
+                     "publish_status", is_published ? "Success" : "AlreadyInstalled", "timings",
+                     "total", (double)(clock_now() - started) / (double)SECONDS(1));
 }
 
 static json_t *publish(const struct environment_request *request, struct diagnostics *diagnostics)
 {
-    struct publishing publishing = {request, rest_open(request->host, request->workspace),
-                                    .action = "updated"};
-    const char *status = install(&publishing);
-    json_t *report = status ? json_pack("{ss ss ss ss ss}", "workspace", request->workspace,
-                                        "environment", request->name, "action", publishing.action,
-                                        "publish_status", status, "wheel", publishing.wheel_name)
-                            : NULL;
-    if (!status) {
+    int64_t started = clock_now();
+    struct publishing publishing = {request, rest_open(request->host, request->workspace)};
+    publishing.removed = rest_keep(&publishing.rest, json_array());
+    json_t *report = install(&publishing) ? report_of(&publishing, started) : NULL;
+    if (!report) {
         rest_report(&publishing.rest, diagnostics);
     }
     rest_close(&publishing.rest);

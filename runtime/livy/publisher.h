@@ -9,7 +9,8 @@
 struct environment_request {
     struct host *host;
     const char *workspace, *name;
-    const char *wheel;  /* Weaver's, as a file. */
+    const char *wheel;  /* Weaver's, as a file. If NULL, one is made of the Python package. */
+    bool from_checkout; /* That package is a checkout's, rather than the installed one. */
     const char *folder; /* A whole definition to create or replace it with, or NULL. */
 };
 

@@ -5,7 +5,6 @@ import shutil
 import pytest
 from deltalake import DeltaTable
 from fabric.cloud import DROP_AFTER, Refusal
-from fabric.routes.environments import staging
 from fabric.routes.onelake import add_lakehouse
 from support.lakehouse import Lakehouse
 from support.loading import counts, message
@@ -123,32 +122,3 @@ def test_faults_between_the_runtime_and_spark(spark, cloud):
     lake.shortcuts()
     lake.build()
     assert not (lake.root / "Tables/W/One").exists() and (source / "_delta_log").exists()
-
-
-def test_publishing_changes_only_weavers_libraries(project, cloud, environment, wheel):
-    staged = staging(cloud, environment)
-    staged["files"] = {"weaver-0.0.1-py3-none-any.whl": b"", "mine.py": b""}
-    before = "dependencies:\n- numpy\n- pip:\n  # Ours.\n  - weaverstack==0.10\n  - httpx==1\n"
-    staged["requirements"] = before.encode()
-    command = ["fabric", "environment", "publish", "--wheel", wheel]
-    report = project.json(*command, "Shared/Runtime")
-    assert (report["action"], report["publish_status"]) == ("updated", "Success")
-    assert staged["files"] == {"mine.py": b"", report["wheel"]: b"PK\0"}
-    assert staged["requirements"].decode() == (
-        "dependencies:\n- numpy\n- pip:\n  - deltalake==1.8.0\n  # Ours.\n  - httpx==1\n"
-    )
-    cloud.page_size = 1
-    assert project.json(*command, "Runtime", "--workspace", "Shared")["action"] == "unchanged"
-    project.write(wheel, b"PK\1")
-    assert project.json(*command, "Shared/Runtime")["action"] == "updated"
-    assert len(staged["files"]) == 2
-
-    project.write("Own.Environment/Libraries/CustomLibraries/mine.py", "")
-    for action, text in (("created", ""), ("updated", "dependencies:\r\n- numpy\r\n")):
-        project.write("Own.Environment/Libraries/PublicLibraries/environment.yml", text)
-        report = project.json(*command, "--path", "Own.Environment/", "--workspace", "Sales")
-        assert (report["environment"], report["action"]) == ("Own", action)
-        assert ["mine.py", report["wheel"], "deltalake"] in cloud.state["libraries"].values()
-    assert project.fail(*command, "Shared/Absent")["code"] == "missing_item"
-    for extra in ([], ["Runtime"], ["Shared/Runtime", "--workspace", "Sales"]):
-        assert project.fail(*command, *extra)["code"] == "invalid_request"

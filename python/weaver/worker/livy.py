@@ -77,19 +77,19 @@ class FabricHost(Host):
         options = {"bearer_token": token, "use_fabric_endpoint": "true"}
         return f"{lakehouse.spark_root}/{quote(path)}", options
 
-    def _shortcuts_of(self, target: str) -> set[str]:
+    def shortcuts_of(self, target: str) -> set[str]:
         if target not in self._shortcuts:
             self._shortcuts.setdefault(target, set(self._ask(ask="shortcuts", target=target)))
         return self._shortcuts[target]
 
     def link(self, lakehouse: Lakehouse, path: str, target: str, workspace: str | None) -> None:
         own = f"Lakehouse/{lakehouse.name}"
-        self._shortcuts_of(own).add(path)
+        self.shortcuts_of(own).add(path)
         self._ask(ask="link", target=own, path=path, source=target, workspace=workspace)
 
     def unlink(self, lakehouse: Lakehouse, path: str) -> bool:
         own = f"Lakehouse/{lakehouse.name}"
-        shortcuts = self._shortcuts_of(own)
+        shortcuts = self.shortcuts_of(own)
         if above := [shortcut for shortcut in list(shortcuts) if path.startswith(shortcut + "/")]:
             raise Failure(f"{path} is inside the shortcut {above[0]}, whose source it would change")
         is_shortcut = path in shortcuts

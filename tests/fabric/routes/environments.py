@@ -22,10 +22,12 @@ def listed(cloud, request, names):
 
 
 def define(cloud, key, definition):
+    assert all(part["payloadType"] == "InlineBase64" for part in definition["parts"])
     parts = {part["path"]: base64.b64decode(part["payload"]) for part in definition["parts"]}
     files = {path.split("/")[-1]: part for path, part in parts.items() if "Custom" in path}
     requirements = parts.get("Libraries/PublicLibraries/environment.yml", b"")
     staging(cloud, key).update(files=files, requirements=requirements)
+    cloud.state["definitions"][key] = parts
 
 
 @route("fabric", "POST", ENVIRONMENTS)
@@ -38,6 +40,20 @@ def create_environment(cloud, request, workspace):
 @route("fabric", "POST", ONE + "/updateDefinition")
 def update_environment(cloud, request, workspace, key):
     return cloud.operation(lambda: define(cloud, key, request.json["definition"]))
+
+
+@route("fabric", "POST", ONE + "/getDefinition")
+def get_definition(cloud, request, workspace, key):
+    """Fabric writes YAML afresh, with every setting."""
+
+    def part(path, content):
+        if path.endswith(".yml"):
+            defaults = {"driver_cores": 8} if "Spark" in path else {}
+            content = yaml.safe_dump(defaults | yaml.safe_load(content)).encode()
+        return {"path": path, "payload": base64.b64encode(content).decode()}
+
+    parts = [part(*entry) for entry in cloud.state["definitions"][key].items()]
+    return cloud.operation(lambda: {"definition": {"parts": parts}})
 
 
 @route("fabric", "GET", ONE)
@@ -64,6 +80,7 @@ def export_requirements(cloud, request, workspace, key):
 
 @route("fabric", "POST", ONE + "/staging/libraries/importExternalLibraries")
 def import_requirements(cloud, request, workspace, key):
+    assert request.headers["Content-Type"] == "application/octet-stream"
     staging(cloud, key)["requirements"] = request.body
     return Reply()
 
@@ -83,8 +100,11 @@ def delete_library(cloud, request, workspace, key, name):
 
 @route("fabric", "POST", ONE + "/staging/publish")
 def publish_environment(cloud, request, workspace, key):
+    assert request.query["beta"] == "false"
+
     def work():
         staged = staging(cloud, key)
+        cloud.state["wheels"].update(staged["files"])
         entries = yaml.safe_load(staged["requirements"])["dependencies"]
         pins = [pin for entry in entries if isinstance(entry, dict) for pin in entry["pip"]]
         cloud.state["libraries"][key] = [*staged["files"], *(pin.split("==")[0] for pin in pins)]
