@@ -214,12 +214,30 @@ struct sql_node *tsql_cast(struct tsql_parser *parser, struct tsql_range range,
     return call;
 }
 
+struct sql_node *tsql_escape(struct tsql_parser *parser, struct tsql_range range,
+                             struct tsql_range word, struct sql_node *value)
+{
+    if (tsql_is_word(parser, word, "d ts guid")) {
+        struct sql_node *type = tsql_leaf(parser, SQL_OPTION, word);
+        type->text = tsql_is_word(parser, word, "guid") ? "uniqueidentifier" : "datetime";
+        return tsql_cast(parser, range, word, value, type, NULL);
+    }
+    /* The others become calls that only an engine knows. */
+    struct sql_node *call = value->kind == SQL_CALL ? value : tsql_leaf(parser, SQL_CALL, range);
+    call->text =
+        text_slice(parser->arena, parser->file->text + range.start, range.end - range.start);
+    return call;
+}
+
 enum sql_operation tsql_operation(struct tsql_parser *parser, struct tsql_range range)
 {
     const char *start = parser->file->text + range.start;
     char text[] = {start[0], start[range.end - range.start - 1], '\0'};
     if (range.end - range.start == 1) {
         text[1] = '\0';
+    }
+    if (text_starts_with(start, "||")) {
+        return OPERATION_CONCATENATE;
     }
     if (text[0] == '!') {
         return text[1] == '='   ? OPERATION_NOT_EQUAL

@@ -13,12 +13,41 @@ static bool is_throw(const struct context *context)
             !IS_KIND(context->previous.kind, T_AS, ',', T_SELECT, '=', T_BY));
 }
 
+/* In SELECT a copy INTO t FROM u, the word is an alias. */
+static bool is_copy(const struct context *context)
+{
+    size_t distance = 2;
+    while (context->token[distance].kind != T_FROM && !ends_statement(context, distance)) {
+        distance = step_over(context, distance);
+    }
+    return context->token[distance].kind == T_FROM
+               ? IS_KIND(context->token[distance + 1].kind, T_STRING, T_VARIABLE)
+               : context->previous.kind == ';';
+}
+
+static bool is_output(const struct context *context)
+{
+    return word_at(context, 1, "inserted deleted $action") ||
+           (context->in_change && context->depth == 0 &&
+            IS_KIND(context->token[1].kind, T_NAME, T_CONTEXTUAL, T_INTEGER, T_STRING, T_VARIABLE,
+                    T_CASE, T_NULL, T_NILADIC, T_CONVERT) &&
+            !IS_KIND(context->previous.kind, T_FROM, T_JOIN, T_INTO, T_MERGE, T_USING, T_AS) &&
+            !word_at(context, 1, "using"));
+}
+
+/* The distance past a dotted name. */
+static size_t skip_names(const struct context *context, size_t distance)
+{
+    while (context->token[distance].kind != TSQL_EOF && context->token[distance + 1].kind == '.') {
+        distance += 2;
+    }
+    return distance + (context->token[distance].kind != TSQL_EOF);
+}
+
 static int statement_word(struct context *context)
 {
     const struct tsql_token *token = context->token;
-    if (word_at(context, 0, "copy") && token[1].kind == T_INTO &&
-        !IS_KIND(context->previous.kind, T_AS, ',', T_SELECT) &&
-        (token[3].kind != T_FROM || token[4].kind == T_STRING)) {
+    if (word_at(context, 0, "copy") && token[1].kind == T_INTO && is_copy(context)) {
         return swallow(context, 2, T_COPY_INTO);
     }
     if (word_at(context, 0, "throw") && is_throw(context)) {
@@ -33,7 +62,7 @@ static int statement_word(struct context *context)
         IS_KIND(token[1].kind, T_NAME, T_CONTEXTUAL, T_NOT, T_INTEGER, T_CASE, '(')) {
         return T_QUALIFY;
     }
-    if (word_at(context, 0, "output") && word_at(context, 1, "inserted deleted $action")) {
+    if (word_at(context, 0, "output") && is_output(context)) {
         return T_OUTPUT;
     }
     if (word_at(context, 0, "using") && context->merge_awaits_source) {
@@ -41,6 +70,71 @@ static int statement_word(struct context *context)
         return T_USING;
     }
     return T_NAME;
+}
+
+static int clause_word(struct context *context)
+{
+    const struct tsql_token *token = context->token;
+    if (word_at(context, 1, "precision varying") &&
+        word_at(context, 0, "double char character nchar binary")) {
+        return swallow(context, 2, T_NAME);
+    }
+    if (word_at(context, 0, "rows range") && context->depth) {
+        size_t bound = token[1].kind == T_BETWEEN ? 2 : 1;
+        bool is_frame =
+            token[bound].kind == T_CURRENT ||
+            (token[bound].kind != TSQL_EOF && word_at(context, bound + 1, "preceding following"));
+        return is_frame ? T_FRAME_UNIT : T_NAME;
+    }
+    if (word_at(context, 0, "returning") && context->depth &&
+        IS_KIND(context->previous.kind, T_NAME, T_STRING, T_INTEGER, T_VARIABLE, T_NULL, T_ON_NULL,
+                ')') &&
+        IS_KIND(token[1].kind, T_NAME, T_CONTEXTUAL)) {
+        return T_RETURNING;
+    }
+    if (word_at(context, 0, "next") && word_at(context, 1, "value") && token[2].kind == T_FOR) {
+        return swallow(context, skip_names(context, 3), T_NILADIC);
+    }
+    return statement_word(context);
+}
+
+/* TABLESAMPLE [SYSTEM] (…) [REPEATABLE (…)] */
+static int table_sample(struct context *context)
+{
+    size_t length = 1 + word_at(context, 1, "system");
+    if (context->token[length].kind != '(') {
+        return T_NAME;
+    }
+    length = step_over(context, length);
+    bool repeats = word_at(context, length, "repeatable") && context->token[length + 1].kind == '(';
+    return swallow(context, repeats ? step_over(context, length + 1) : length, T_SOME_ROWS);
+}
+
+static int reserved_word(struct context *context)
+{
+    if (word_at(context, 0, "national") && word_at(context, 1, "char character")) {
+        return swallow(context, 2 + word_at(context, 2, "varying"), T_NAME);
+    }
+    return word_at(context, 0, "tablesample") ? table_sample(context) : T_NAME;
+}
+
+static int for_word(struct context *context)
+{
+    const struct tsql_token *token = context->token;
+    if (context->has_cursor && token[1].kind == T_UPDATE) {
+        size_t length = word_at(context, 2, "of") ? skip_names(context, 3) : 2;
+        while (token[length].kind == ',') {
+            length = skip_names(context, length + 1);
+        }
+        return swallow(context, length, DROPPED);
+    }
+    if (!word_at(context, 1, "system_time")) {
+        return T_FOR;
+    }
+    /* ALL, AS OF a, CONTAINED IN (a, b), FROM a TO b, or BETWEEN a AND b. */
+    size_t last = token[2].kind == T_ALL ? 2 : 4 + IS_KIND(token[2].kind, T_FROM, T_BETWEEN);
+    return token[last].kind == TSQL_EOF ? T_FOR
+                                        : swallow(context, step_over(context, last), T_SOME_ROWS);
 }
 
 static int contextual_word(struct context *context)
@@ -85,11 +179,7 @@ static int contextual_word(struct context *context)
         !IS_KIND(next, ')', '.', '+')) {
         return T_TRIM_SIDE;
     }
-    if (word_at(context, 1, "precision varying") &&
-        word_at(context, 0, "double char character binary")) {
-        return swallow(context, 2, T_NAME);
-    }
-    return statement_word(context);
+    return clause_word(context);
 }
 
 static bool hint_at(const struct context *context, size_t distance)
@@ -97,8 +187,10 @@ static bool hint_at(const struct context *context, size_t distance)
     return word_at(context, distance,
                    "nolock readuncommitted readcommitted readcommittedlock readpast repeatableread "
                    "serializable snapshot holdlock rowlock paglock tablock tablockx updlock xlock "
-                   "nowait noexpand forceseek forcescan index keepidentity keepdefaults") &&
-           IS_KIND(context->token[distance + 1].kind, ',', ')', '(', '=');
+                   "nowait noexpand forceseek forcescan index keepidentity keepdefaults "
+                   "ignore_constraints ignore_triggers distributed_agg") &&
+           (IS_KIND(context->token[distance + 1].kind, ',', ')', '(', '=') ||
+            word_at(context, distance + 1, "index nolock tablock rowlock updlock holdlock"));
 }
 
 /* WITH NOWAIT, LOG after RAISERROR, and the like in the heads of views and procedures. */
@@ -135,7 +227,8 @@ static int with_word(struct context *context)
                                                            : T_WITH_OPTIONS;
     }
     if (IS_KIND(context->token[2].kind, T_AS, '(') &&
-        !word_at(context, 1, "ties exec execute recompile schemabinding encryption")) {
+        !word_at(context, 1,
+                 "ties exec execute recompile schemabinding encryption view_metadata")) {
         return T_WITH;
     }
     if (word_at(context, 1, "ties") && context->token[2].kind != T_AS) {
@@ -183,6 +276,10 @@ static bool starts_with_from(const struct context *context)
 static void note_progress(struct context *context, int kind)
 {
     context->depth += (kind == '(' || kind == T_QUERY_OPENING) - (kind == ')');
+    if (context->depth == 0 &&
+        IS_KIND(kind, T_INSERT, T_UPDATE, T_DELETE, T_SELECT, T_EXECUTE, T_WHERE, ';')) {
+        context->in_change = IS_KIND(kind, T_INSERT, T_UPDATE, T_DELETE);
+    }
     if (context->depth == 0 && kind > T_CONTEXTUAL) {
         context->awaits_query = kind == T_WITH || kind == T_INSERT ||
                                 (context->awaits_query && (kind == T_INTO || kind == T_AS));
@@ -203,7 +300,9 @@ static int meaning(struct context *context)
     }
     switch (kind) {
     case T_RESERVED:
-        return T_NAME;
+        return reserved_word(context);
+    case T_FOR:
+        return for_word(context);
     case T_CONTEXTUAL:
         return contextual_word(context);
     case T_WITH:
@@ -226,7 +325,9 @@ static int meaning(struct context *context)
         context->merge_awaits_source = next != T_JOIN;
         return next == T_JOIN ? DROPPED : kind;
     case '(':
-        return context->previous.kind == T_NAME && word_at(context, 1, "nolock")
+        return context->previous.kind == T_NAME &&
+                       word_at(context, 1,
+                               "nolock readuncommitted rowlock tablock tablockx updlock")
                    ? drop_through_parentheses(context, 0)
                    : kind;
     case ';':
@@ -237,8 +338,9 @@ static int meaning(struct context *context)
 }
 
 /* `index` is an opening parenthesis whose contents have been decided. */
-static bool opens_query(const struct tsql_token *tokens, size_t index)
+static bool opens_query(const struct tsql_parser *parser, size_t index)
 {
+    const struct tsql_token *tokens = parser->tokens;
     const struct tsql_token *inner = &tokens[index + 1];
     if (inner->kind != T_QUERY_OPENING) {
         return IS_KIND(inner->kind, T_SELECT, T_WITH, T_FROM);
@@ -246,12 +348,16 @@ static bool opens_query(const struct tsql_token *tokens, size_t index)
     int after = tokens[inner->partner + 1].kind;
     return IS_KIND(after, T_UNION, T_EXCEPT, T_INTERSECT, T_ORDER) ||
            (after == ')' &&
-            (index == 0 || IS_KIND(tokens[index - 1].kind, T_FROM, T_JOIN, T_UNION, T_ALL, T_EXCEPT,
-                                   T_INTERSECT, T_EXISTS, T_AS, T_IN, ';')));
+            (index == 0 ||
+             IS_KIND(tokens[index - 1].kind, T_FROM, T_JOIN, T_UNION, T_ALL, T_EXCEPT, T_INTERSECT,
+                     T_EXISTS, T_AS, T_IN, T_ANY, ';', ')') ||
+             tsql_is_word(parser, tokens[index - 1].range, "apply")));
 }
 
-static void pair_parentheses(struct tsql_token *tokens, size_t count)
+static void pair_parentheses(struct tsql_parser *parser)
 {
+    struct tsql_token *tokens = parser->tokens;
+    size_t count = parser->token_count;
     /* Until it is closed, an opening parenthesis keeps the place of the one around it. */
     uint32_t innermost = UINT32_MAX;
     for (uint32_t index = 0; index <= count; index++) {
@@ -263,7 +369,7 @@ static void pair_parentheses(struct tsql_token *tokens, size_t count)
             uint32_t opening = innermost;
             innermost = tokens[opening].partner;
             tokens[opening].partner = index < count ? index : opening;
-            if (opens_query(tokens, opening)) {
+            if (opens_query(parser, opening)) {
                 tokens[opening].kind = T_QUERY_OPENING;
             }
             if (index < count) {
@@ -276,7 +382,7 @@ static void pair_parentheses(struct tsql_token *tokens, size_t count)
 void tsql_resolve_context(struct tsql_parser *parser)
 {
     struct tsql_token *tokens = parser->tokens, *output = tokens;
-    pair_parentheses(tokens, parser->token_count);
+    pair_parentheses(parser);
     struct context context = {.parser = parser, .token = tokens, .previous = {';'}};
     for (; context.token->kind != TSQL_EOF; context.token += context.length) {
         context.length = 1;

@@ -20,6 +20,8 @@ struct context {
     bool merge_awaits_source, has_cursor;
     bool awaits_query;  /* After WITH or INSERT, where a query may start with FROM. */
     bool in_creation;   /* From TABLE to the end of its columns and options. */
+    bool is_temporary;  /* The table being created is. */
+    bool in_change;     /* Where a change to rows may have its OUTPUT clause. */
     bool in_alteration; /* Between a table's name and what ALTER TABLE does to it. */
 };
 
@@ -46,6 +48,9 @@ static inline int swallow(struct context *context, size_t length, int kind)
 
 /* `distance` is that of the opening parenthesis. */
 int drop_through_parentheses(struct context *context, size_t distance);
+
+/* The distance of the next token at the same depth. */
+size_t step_over(const struct context *context, size_t distance);
 
 /* Whether the token is a GO on a line of its own. */
 bool is_separator(const struct context *context, size_t distance);

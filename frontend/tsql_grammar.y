@@ -80,7 +80,7 @@ static struct sql_node *operating(struct sql_node *node, int operation)
 %token END_CATCH END_TRY GO GROUPING_SETS NOT_BEFORE_TEST NULL_TREATMENT ON_NULL OUTPUT
 %token PARTITION_BY ROLLUP THROW TRIM_SIDE USING WINDOW WITHIN_GROUP WITH_OPTIONS WITH_ROLLUP
 %token WITH_TIES CREATE_PLAIN ALTER_TABLE CLONE_OF CREATE_SCHEMA CURSOR DROP_OTHER INERT QUALIFY
-%token TIME_TRAVEL VIEW FROM_FIRST
+%token TIME_TRAVEL VIEW FROM_FIRST ENFORCED_CONSTRAINT FRAME_UNIT RETURNING SOME_ROWS
 
 /* ELSE belongs to the nearest IF, a subquery after RETURN or THROW is its value, and a SELECT
  * after a leading FROM is its select list. */
@@ -99,7 +99,7 @@ static struct sql_node *operating(struct sql_node *node, int operation)
 
 %type <struct sql_node *> statement procedure control change bare_change definition_statement execute
 %type <struct sql_node *> query bare_query query_body select subquery cte top item into where having
-%type <struct sql_node *> offset fetch order_item group_item window_definition window_body bound over
+%type <struct sql_node *> offset fetch order_item group_item window_definition window_body bound over frame window_base
 %type <struct sql_node *> source simple_source table target row values pivot
 %type <struct sql_node *> condition predicate value primary literal variable name call bare_call
 %type <struct sql_node *> argument when case_operand case_else escape type type_argument style
@@ -112,7 +112,7 @@ static struct sql_node *operating(struct sql_node *node, int operation)
 %type <struct tsql_chain> column_names value_list arguments argument_list whens type_arguments
 %type <struct tsql_chain> assignments merge_clauses column_definitions column_options result_columns
 %type <struct tsql_chain> variable_definitions parameters passed_list passing options with_options
-%type <struct tsql_chain> option_words tables batches table_elements copied_columns copied_list
+%type <struct tsql_chain> json_options option_words tables batches table_elements copied_columns copied_list
 %type <const char *> alias source_alias
 %type <int> quantifier top_flags direction negation join_kind comparison assigning null_treatment
 %type <int> merge_test if_exists all creating passing_mode
@@ -204,6 +204,8 @@ parameters: { $$ = EMPTY; }
 execute: EXECUTE names passing { $$ = tsql_execute(parser, NODE(EXECUTE, @$, $2.head, $3.head)); }
     | EXECUTE variable '=' names passing { $$ = tsql_execute(parser, NODE(EXECUTE, @$, $4.head, $5.head, $2)); }
     | EXECUTE '(' value ')' { $$ = tsql_execute(parser, NODE(EXECUTE, @$, NULL, NODE(ARGUMENT, @3, $3))); }
+    | EXECUTE variable '=' variable passing { $$ = NODE(EXECUTE, @$, NULL, $5.head); }
+    | EXECUTE '(' value ')' AS NAME '=' STRING { $$ = NODE(EXECUTE, @$, NULL, NODE(ARGUMENT, @3, $3)); }
     | EXECUTE variable passing { $$ = NODE(EXECUTE, @$, NULL, $3.head); }
 
 passing: { $$ = EMPTY; } | passed_list
@@ -217,6 +219,7 @@ passed_value: literal | variable
     | NAME { $$ = LEAF(STRING, @1); }
     | DEFAULT { $$ = LEAF(DEFAULT, @1); }
     | '-' literal { $$ = operating(NODE(UNARY, @$, $2), OPERATION_SUBTRACT); }
+    | '+' literal { $$ = $2; }
 
 passing_mode: { $$ = 0; }
     | NAME { WORD(@1, "output out readonly"); $$ = IS(@1, "readonly") ? 0 : SQL_FLAG_OUTPUT; }
@@ -258,10 +261,12 @@ table: names { tsql_check_names(parser, $1.head); $$ = NODE(TABLE, @$, $1.head);
 
 target: table { $$ = $1; tsql_refer(parser, REFERENCE_RELATION, $1->child[0], NULL); }
 
-/* Fabric enforces no constraint, so they never reach the grammar, and leave elements empty. */
+/* Constraints that are not enforced never reach the grammar, and leave elements empty. */
 table_elements: column_definition { $$ = ONE($1); }
     | ',' column_definition { $$ = ONE($2); }
     | table_elements ',' column_definition { $$ = tsql_append($1, $3); }
+    | table_elements ',' ENFORCED_CONSTRAINT { $$ = tsql_constrain($1, tsql_constraint(parser, @3)); }
+    | ENFORCED_CONSTRAINT ',' column_definition { $$ = tsql_constrain(ONE($3), tsql_constraint(parser, @1)); }
     | table_elements ','
 
 column_definitions: column_definition { $$ = ONE($1); }
@@ -269,6 +274,7 @@ column_definitions: column_definition { $$ = ONE($1); }
 
 column_definition: NAME type column_options { $$ = CALLED(tsql_typed(parser, NODE(DEFINITION, @$, $3.head), $2, 1), @1); }
     | NAME AS value { $$ = CALLED(NODE(DEFINITION, @$, NULL), @1); }
+    | NAME AS value NOT NULL { $$ = CALLED(NODE(DEFINITION, @$, NULL), @1); }
 
 column_options: { $$ = EMPTY; }
     | column_options column_option { $$ = tsql_append($1, $2); }
@@ -278,8 +284,8 @@ column_option: NOT NULL { $$ = named(NODE(OPTION, @$, NULL), "not null"); }
     | IDENTITY { $$ = named(NODE(OPTION, @$, NULL), "identity"); }
     | IDENTITY '(' value_list ')' { $$ = named(NODE(OPTION, @$, $3.head), "identity"); }
     | COLLATE name { $$ = named(NODE(OPTION, @$, $2), "collate"); }
-    | DEFAULT '-' literal { $$ = named(NODE(OPTION, @$, operating(NODE(UNARY, @$, $3), OPERATION_SUBTRACT)), "default"); }
-    | DEFAULT primary { $$ = named(NODE(OPTION, @$, $2), "default"); }
+    | ENFORCED_CONSTRAINT { $$ = tsql_constraint(parser, @1); }
+    | DEFAULT value %prec SHORT_STATEMENT { $$ = named(NODE(OPTION, @$, $2), "default"); }
     | STRING { $$ = named(NODE(OPTION, @$, LEAF(STRING, @1)), "path"); }
     | INTEGER { $$ = named(NODE(OPTION, @$, LEAF(INTEGER, @1)), "ordinal"); }
     | AS NAME { WORD(@2, "json"); $$ = named(NODE(OPTION, @$, NULL), "as json"); }
@@ -331,7 +337,7 @@ optional_from: | FROM
 
 output: { $$ = NULL; }
     | OUTPUT items { $$ = NODE(SELECT, @$, NULL, $2.head); }
-    | OUTPUT items INTO table column_names { $$ = NODE(SELECT, @$, NULL, $2.head, $4); }
+    | OUTPUT items INTO table column_names output { $$ = NODE(SELECT, @$, NULL, $2.head, $4); }
 
 insert_source: bare_query | values | execute
     | DEFAULT VALUES { $$ = LEAF(DEFAULT, @$); }
@@ -341,6 +347,7 @@ assignments: assignment { $$ = ONE($1); } | assignments ',' assignment { $$ = ts
 assignment: assigned '=' value { $$ = NODE(ASSIGNMENT, @$, $1, $3); }
     | assigned ASSIGNMENT value { $$ = operating(NODE(ASSIGNMENT, @$, $1, $3), tsql_operation(parser, @2)); }
     | assigned '=' value '=' value { $$ = NODE(ASSIGNMENT, @$, $1, $5); }
+    | assigned '=' value ASSIGNMENT value { $$ = NODE(ASSIGNMENT, @$, $1, $5); }
     | assigned '=' DEFAULT { $$ = NODE(ASSIGNMENT, @$, $1, LEAF(DEFAULT, @3)); }
 
 assigned: variable | names { $$ = tsql_qualified(parser, SQL_COLUMN, @$, $1); }
@@ -488,6 +495,8 @@ join_kind: JOIN { $$ = OPERATION_INNER_JOIN; }
 optional_outer: | OUTER
 
 simple_source: target source_alias { $$ = named($1, $2); }
+    | target source_alias SOME_ROWS source_alias { $$ = flagged(named($1, $2 ? $2 : $4), SQL_FLAG_SOME_ROWS); }
+    | '{' NAME source '}' { WORD(@2, "oj"); $$ = flagged($3, SQL_FLAG_PARENTHESISED); }
     | subquery source_alias column_names { $$ = named(NODE(DERIVED, @$, $1, $3.head), $2); }
     | '(' values ')' source_alias column_names { $$ = named(NODE(DERIVED, @$, $2, $5.head), $4); }
     | bare_call result_columns source_alias column_names {
@@ -529,7 +538,7 @@ comparison: '=' { $$ = OPERATION_EQUAL; } | COMPARISON { $$ = tsql_operation(par
 
 negation: { $$ = 0; } | NOT_BEFORE_TEST { $$ = SQL_FLAG_NEGATED; }
 
-escape: { $$ = NULL; } | ESCAPE value { $$ = $2; }
+escape: { $$ = NULL; } | ESCAPE value { $$ = $2; } | '{' ESCAPE value '}' { $$ = $3; }
 
 value: primary
     | '+' value { $$ = operating(NODE(UNARY, @$, $2), OPERATION_ADD); }
@@ -563,6 +572,7 @@ receiver: variable | call
     | CAST '(' value AS type ')' { $$ = tsql_cast(parser, @$, @1, $3, $5, NULL); }
     | CAST '(' value AS type NAME value ')' { WORD(@6, "using"); $$ = tsql_cast(parser, @$, @1, $3, $5, $7); }
     | CONVERT '(' type ',' value style ')' { $$ = tsql_cast(parser, @$, @1, $5, $3, $6); }
+    | '{' NAME value '}' { WORD(@2, "fn d t ts guid"); $$ = tsql_escape(parser, @$, @2, $3); }
     | NILADIC { $$ = LEAF(CALL, @1); }
 
 style: { $$ = NULL; } | ',' value { $$ = $2; }
@@ -570,7 +580,7 @@ style: { $$ = NULL; } | ',' value { $$ = $2; }
 literal: INTEGER { $$ = LEAF(INTEGER, @1); }
     | DECIMAL { $$ = LEAF(DECIMAL, @1); }
     | FLOAT { $$ = LEAF(FLOAT, @1); }
-    | MONEY { $$ = LEAF(MONEY, @1); $$->text += strlen("$"); }
+    | MONEY { $$ = LEAF(MONEY, @1); $$->text += strcspn($$->text, "+-.0123456789"); }
     | BINARY { $$ = LEAF(BINARY, @1); $$->text += strlen("0x"); }
     | STRING { $$ = flagged(LEAF(STRING, @1), parser->file->text[@1.start] == '\'' ? 0 : SQL_FLAG_NATIONAL); }
     | NULL { $$ = NODE(NULL, @1, NULL); }
@@ -592,8 +602,9 @@ call: bare_call within_group null_treatment over {
     }
 
 bare_call: names '(' arguments ')' { $$ = tsql_qualified(parser, SQL_CALL, @$, $1); $$->child[CALL_ARGUMENTS] = $3.head; }
-    | names '(' argument_list ORDER BY order_items ')' {
+    | names '(' argument_list ORDER BY order_items json_options ')' {
         $$ = tsql_qualified(parser, SQL_CALL, @$, $1);
+        $3.tail->next = $7.head;
         $$->child[CALL_ARGUMENTS] = $3.head;
         $$->child[CALL_WITHIN_GROUP] = $6.head;
     }
@@ -603,13 +614,16 @@ bare_call: names '(' arguments ')' { $$ = tsql_qualified(parser, SQL_CALL, @$, $
         $$ = named(NODE(CALL, @$, NULL, $6), IS(@3, "leading") ? "LTRIM" : IS(@3, "trailing") ? "RTRIM" : "TRIM");
     }
 
-arguments: { $$ = EMPTY; }
-    | argument_list
-    | ALL argument_list { $$ = $2; }
+arguments: json_options
+    | argument_list json_options { $$ = $1; $1.tail->next = $2.head; }
+    | ALL arguments { $$ = $2; }
     | '*' { $$ = ONE(NODE(STAR, @1, NULL)); }
     | value FROM value { $$ = tsql_append(ONE($3), $1); }
-    | argument_list NAME type { WORD(@2, "returning"); $$ = tsql_append($1, named(NODE(OPTION, @2, NULL), "returning")); }
-    | argument_list ON_NULL {
+
+json_options: { $$ = EMPTY; }
+    | json_options RETURNING type { $$ = tsql_append($1, named(NODE(OPTION, @2, NULL), "returning")); }
+    | json_options WITH NAME NAME { WORD(@4, "wrapper"); $$ = tsql_append($1, named(NODE(OPTION, @2, NULL), "returning")); }
+    | json_options ON_NULL {
         struct tsql_range word = {@2.start, @2.start + 4};
         $$ = tsql_append($1, named(NODE(OPTION, @2, NULL), IS(word, "null") ? "null on null" : "absent on null"));
     }
@@ -642,18 +656,22 @@ window_definitions: window_definition { $$ = ONE($1); }
 
 window_definition: NAME AS '(' window_body ')' { $$ = named($4, TEXT(@1)); }
 
-window_body: partition order { $$ = NODE(WINDOW, @$, NULL, $1.head, $2.head); }
-    | name partition order { $$ = NODE(WINDOW, @$, $1, $2.head, $3.head); }
-    | partition ORDER BY order_items NAME bound {
-        WORD(@5, "rows range");
-        $$ = flagged(NODE(WINDOW, @$, NULL, $1.head, $4.head, $6), IS(@5, "range") ? SQL_FLAG_RANGE : 0);
-    }
-    | partition ORDER BY order_items NAME BETWEEN bound AND bound {
-        WORD(@5, "rows range");
-        $$ = flagged(NODE(WINDOW, @$, NULL, $1.head, $4.head, $7, $9), IS(@5, "range") ? SQL_FLAG_RANGE : 0);
+window_body: window_base partition order frame {
+        $$ = $4;
+        $$->offset = @$.start;
+        $$->length = @$.end - @$.start;
+        $$->child[WINDOW_BASE] = $1;
+        $$->child[WINDOW_PARTITION] = $2.head;
+        $$->child[WINDOW_ORDER] = $3.head;
     }
 
+window_base: { $$ = NULL; } | name
+
 partition: { $$ = EMPTY; } | PARTITION_BY value_list { $$ = $2; }
+
+frame: { $$ = NODE(WINDOW, @$, NULL); }
+    | FRAME_UNIT bound { $$ = flagged(NODE(WINDOW, @$, NULL, NULL, NULL, $2), IS(@1, "range") ? SQL_FLAG_RANGE : 0); }
+    | FRAME_UNIT BETWEEN bound AND bound { $$ = flagged(NODE(WINDOW, @$, NULL, NULL, NULL, $3, $5), IS(@1, "range") ? SQL_FLAG_RANGE : 0); }
 
 bound: CURRENT NAME { WORD(@2, "row"); $$ = operating(NODE(BOUND, @$, NULL), OPERATION_CURRENT_ROW); }
     | NAME NAME {
@@ -674,7 +692,8 @@ names: name { $$ = ONE($1); }
     | names '.' name { $$ = tsql_append($1, $3); }
     | names '.' '.' name { $$ = tsql_append(tsql_append($1, named(LEAF(NAME, @3), "")), $4); }
 
-name_list: name { $$ = ONE($1); } | name_list ',' name { $$ = tsql_append($1, $3); }
+/* A qualifier means nothing in these lists. */
+name_list: names { $$ = ONE($1.tail); } | name_list ',' names { $$ = tsql_append($1, $3.tail); }
 
 column_names: { $$ = EMPTY; } | '(' name_list ')' { tsql_check_names(parser, $2.head); $$ = $2; }
 

@@ -89,6 +89,15 @@ struct sql_node *tsql_cast(struct tsql_parser *parser, struct tsql_range range,
                            struct tsql_range word, struct sql_node *value,
                            const struct sql_node *type, struct sql_node *style);
 
+/* ODBC's {d '…'}, {fn …} and the like. */
+struct sql_node *tsql_escape(struct tsql_parser *parser, struct tsql_range range,
+                             struct tsql_range word, struct sql_node *value);
+
+/* The OPTION "primary key", "unique" or "check", with any names of columns. One that stands among
+ * the columns becomes an option of the last. */
+struct sql_node *tsql_constraint(struct tsql_parser *parser, struct tsql_range range);
+struct tsql_chain tsql_constrain(struct tsql_chain definitions, struct sql_node *constraint);
+
 /* The operation of a comparison or compound assignment, from its text. */
 enum sql_operation tsql_operation(struct tsql_parser *parser, struct tsql_range range);
 

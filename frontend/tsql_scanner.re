@@ -143,7 +143,7 @@ static int scan(const unsigned char **start, const unsigned char **end)
         | 'try_cast' | 'parse' | 'try_parse' | 'leading' | 'trailing' | 'both' | 'ignore'
         | 'respect' | 'absent' | 'output' | 'copy' | 'throw' | 'go' | 'using' | 'double' | 'char'
         | 'character' | 'binary' | 'hash' | 'loop' | 'remote' | 'replicate' | 'redistribute'
-        | 'qualify' {
+        | 'qualify' | 'reduce' | 'nchar' | 'next' | 'rows' | 'range' | 'returning' {
             TOKEN(T_CONTEXTUAL);
         }
 
@@ -166,15 +166,15 @@ static int scan(const unsigned char **start, const unsigned char **end)
         [0-9]+ { TOKEN(T_INTEGER); }
         number { TOKEN(T_DECIMAL); }
         ([0-9]+ | number) [eE] [-+]? [0-9]+ { TOKEN(T_FLOAT); }
-        "$" [-+]? ([0-9]+ | number) { TOKEN(T_MONEY); }
+        ("$" | "\xC2" [\xA2-\xA5] | "\xE2\x82" [\xA0-\xB1]) [-+]? ([0-9]+ | number) { TOKEN(T_MONEY); }
 
         [<>] | [<>!] " "* "=" | [<!] " "* ">" | "!<" { TOKEN(T_COMPARISON); }
-        [-+*/%&|^] "=" { TOKEN(T_ASSIGNMENT); }
+        ([-+*/%&|^] | "||") "=" { TOKEN(T_ASSIGNMENT); }
         "<<" { TOKEN(T_SHIFT_LEFT); }
         ">>" { TOKEN(T_SHIFT_RIGHT); }
         "::" { TOKEN('.'); }
         "||" { TOKEN(T_CONCATENATE); }
-        [-+*/%&|^~=(),.;:] { TOKEN(**start); }
+        [-+*/%&|^~=(),.;:{}] { TOKEN(**start); }
         ['"[] { TOKEN(T_UNCLOSED); }
         [\xC2-\xF4] tail+ { TOKEN(T_STRAY); }
         * { TOKEN(T_STRAY); }

@@ -15,8 +15,7 @@ int drop_through_parentheses(struct context *context, size_t distance)
     return closing > distance ? swallow(context, closing + 1, DROPPED) : T_STRAY;
 }
 
-/* The distance of the next token at the same depth. */
-static size_t step_over(const struct context *context, size_t distance)
+size_t step_over(const struct context *context, size_t distance)
 {
     return IS_KIND(context->token[distance].kind, '(', T_QUERY_OPENING)
                ? closing_distance(context, distance) + 1
@@ -56,6 +55,8 @@ static bool continues_statement(const struct context *context, size_t distance)
 {
     const struct tsql_token *token = &context->token[distance];
     return word_at(context, distance + 1, "column constraint member filter block masked") ||
+           (IS_KIND(token->kind, T_INSERT, T_UPDATE, T_DELETE) &&
+            word_at(context, distance - 1, "after before")) ||
            (token->kind == T_IF && token[1].kind == T_EXISTS &&
             !IS_KIND(token[2].kind, '(', T_QUERY_OPENING)) ||
            (IS_KIND(token->kind, T_DELETE, T_UPDATE) && token[-1].kind == T_ON &&
@@ -154,11 +155,9 @@ static int drop_word(struct context *context)
                                    word_at(context, 1, "statistics index") ? T_INERT : T_OPAQUE);
 }
 
-static int declare_word(struct context *context)
+/* From DECLARE or SET to the cursor's query. */
+static int cursor_head(struct context *context)
 {
-    if (context->token[1].kind == T_VARIABLE || !word_at(context, 2, "cursor insensitive scroll")) {
-        return T_DECLARE;
-    }
     size_t length = 2;
     while (context->token[length].kind != T_FOR && !ends_statement(context, length)) {
         length++;
@@ -171,8 +170,8 @@ static int declare_word(struct context *context)
 static int reserved_word(struct context *context)
 {
     if (context->has_cursor && word_at(context, 0, "open close") &&
-        context->token[1].kind == T_NAME) {
-        return swallow(context, 2, T_OPAQUE);
+        IS_KIND(context->token[1].kind, T_NAME, T_VARIABLE)) {
+        return swallow(context, 2 + word_at(context, 1, "global"), T_OPAQUE);
     }
     return word_at(context, 0, "save") && word_at(context, 1, "tran transaction")
                ? swallow_statement(context, T_OPAQUE)
@@ -203,7 +202,17 @@ int decide_statement(struct context *context)
     case T_DROP:
         return drop_word(context);
     case T_DECLARE:
-        return declare_word(context);
+        return token[1].kind != T_VARIABLE && word_at(context, 2, "cursor insensitive scroll")
+                   ? cursor_head(context)
+                   : T_DECLARE;
+    case T_SET:
+        return token[2].kind == '=' && word_at(context, 3, "cursor") ? cursor_head(context)
+                                                                     : UNDECIDED;
+    case T_CURRENT:
+        /* WHERE CURRENT OF is a test that only an engine knows. */
+        return word_at(context, 1, "of") && token[2].kind != TSQL_EOF
+                   ? swallow(context, 3, T_NILADIC)
+                   : UNDECIDED;
     case T_BULK:
         return token[1].kind == T_INSERT ? swallow(context, 2, T_COPY_INTO) : UNDECIDED;
     case T_UPDATE:
@@ -245,6 +254,8 @@ int decide_table_element(struct context *context)
     const struct tsql_token *token = context->token;
     if (token->kind == T_TABLE && IS_KIND(context->previous.kind, T_CREATE, T_VARIABLE, T_AS)) {
         context->in_creation = true;
+        context->is_temporary = context->previous.kind != T_CREATE ||
+                                context->parser->file->text[token[1].range.start] == '#';
     }
     if (!context->in_creation || context->depth > 1) {
         return UNDECIDED;
@@ -258,9 +269,13 @@ int decide_table_element(struct context *context)
         (is_first || !word_at(context, 0, "masked sparse rowguidcol persisted"))) {
         return UNDECIDED;
     }
-    size_t length = 1;
-    while (!ends_constraint(context, length)) {
+    size_t length = 0;
+    bool restricts = false;
+    do {
+        restricts |= word_at(context, length, "primary unique check");
+        restricts &= !word_at(context, length, "enforced");
         length = step_over(context, length);
-    }
-    return swallow(context, length, DROPPED);
+    } while (!ends_constraint(context, length));
+    return swallow(context, length,
+                   restricts && context->is_temporary ? T_ENFORCED_CONSTRAINT : DROPPED);
 }

@@ -72,20 +72,29 @@ const char *duckdb_address(struct arena *arena, const char *target, const char *
     return buffer_finish(&address, arena);
 }
 
+typedef const char *key_form(struct arena *arena, const char *value, struct sql_type type,
+                             bool ignores_case);
+
+/* DuckDB settles this CASE when it binds the query. */
+static const char *if_text(struct arena *arena, const char *value, key_form *form,
+                           bool ignores_case)
+{
+    const char *key = form(arena, TEXT_JOIN(arena, "CAST(", value, " AS VARCHAR)"),
+                           type_of(TYPE_VARCHAR), ignores_case);
+    return text_format(arena,
+                       "CASE typeof(%s) WHEN 'VARCHAR' THEN cast_to_type(%s, %s) ELSE %s END",
+                       value, key, value, value);
+}
+
 const char *duckdb_comparable(struct arena *arena, const char *value, struct sql_type type,
                               bool ignores_case)
 {
     enum collation collation = type_collation(type, ignores_case);
     if (type.kind == TYPE_UNKNOWN) {
-        /* DuckDB settles this CASE when it binds the query. */
-        const char *key = duckdb_comparable(arena, TEXT_JOIN(arena, "CAST(", value, " AS VARCHAR)"),
-                                            type_of(TYPE_VARCHAR), ignores_case);
-        return text_format(arena,
-                           "CASE typeof(%s) WHEN 'VARCHAR' THEN cast_to_type(%s, %s) ELSE %s END",
-                           value, key, value, value);
+        return if_text(arena, value, duckdb_comparable, ignores_case);
     }
     if (TYPE_IS_TEXT(type) && collation != COLLATION_BINARY) {
-        return text_format(arena, "tsql_sort_key(%s, %d)", value, collation);
+        return text_format(arena, "tsql_linguistic_key(%s, %d)", value, collation);
     }
     switch (type.kind) {
     case TYPE_VARCHAR:
@@ -98,4 +107,19 @@ const char *duckdb_comparable(struct arena *arena, const char *value, struct sql
     default:
         return value;
     }
+}
+
+const char *duckdb_sortable(struct arena *arena, const char *value, struct sql_type type,
+                            bool ignores_case)
+{
+    if (type.kind == TYPE_UNKNOWN) {
+        return if_text(arena, value, duckdb_sortable, ignores_case);
+    }
+    const char *key = duckdb_comparable(arena, value, type, ignores_case);
+    if (type.kind == TYPE_UNIQUEIDENTIFIER) {
+        return TEXT_JOIN(arena, "tsql_guid_key(", key, ")");
+    }
+    return TYPE_IS_TEXT(type) && key != value
+               ? text_format(arena, "tsql_order(%s, %d)", key, type_collation(type, ignores_case))
+               : key;
 }

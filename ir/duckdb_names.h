@@ -17,9 +17,13 @@ struct sql_type duckdb_type_meaning(const char *name);
 const char *duckdb_address(struct arena *arena, const char *target, const char *schema,
                            const char *name);
 
-/* SQL for the form in which `value` is compared, grouped and sorted: never one to show or store.
+/* SQL for the form in which `value` is compared and grouped: never one to show or store.
  * `ignores_case` is the estate's. Returns `value` itself where that serves. */
 const char *duckdb_comparable(struct arena *arena, const char *value, struct sql_type type,
                               bool ignores_case);
+
+/* The form in which it is sorted. */
+const char *duckdb_sortable(struct arena *arena, const char *value, struct sql_type type,
+                            bool ignores_case);
 
 #endif

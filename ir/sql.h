@@ -156,6 +156,7 @@ enum sql_flag {
     SQL_FLAG_MAY_ROLL_UP = 1 << 21, /* Bound: a group key that some grouping sets leave out. */
     SQL_FLAG_INERT = 1 << 22,       /* A statement that changes no rows or columns, as GRANT. */
     SQL_FLAG_UNLISTED = 1 << 23,    /* Bound: a column of a system view that we do not describe. */
+    SQL_FLAG_SOME_ROWS = 1 << 24,   /* A table with TABLESAMPLE or FOR SYSTEM_TIME. */
 };
 
 enum source_kind {

@@ -47,6 +47,11 @@ static const struct {
     {"double precision", TYPE_FLOAT},
     {"character varying", TYPE_VARCHAR},
     {"char varying", TYPE_VARCHAR},
+    {"national character", TYPE_NCHAR},
+    {"national char", TYPE_NCHAR},
+    {"national character varying", TYPE_NVARCHAR},
+    {"national char varying", TYPE_NVARCHAR},
+    {"nchar varying", TYPE_NVARCHAR},
     {"binary varying", TYPE_VARBINARY},
 };
 
@@ -63,11 +68,15 @@ static const struct {
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
-static const char *const collation_names[COLLATION_OTHER + 1] = {
+static const char *const collation_names[COLLATION_OLD_ORDER + COLLATION_OTHER] = {
     [COLLATION_BINARY] = "Latin1_General_100_BIN2_UTF8",
     [COLLATION_LINGUISTIC] = "Latin1_General_100_CS_AS_SC_UTF8",
     [COLLATION_IGNORE_CASE] = "Latin1_General_100_CI_AS_KS_WS_SC_UTF8",
+    [COLLATION_IGNORE_WIDTH] = "Latin1_General_100_CI_AS_SC_UTF8",
     [COLLATION_IGNORE_ACCENTS] = "Latin1_General_100_CI_AI_SC_UTF8",
+    [COLLATION_OLD_ORDER + COLLATION_LINGUISTIC] = "SQL_Latin1_General_CP1_CS_AS",
+    [COLLATION_OLD_ORDER + COLLATION_IGNORE_WIDTH] = "SQL_Latin1_General_CP1_CI_AS",
+    [COLLATION_OLD_ORDER + COLLATION_IGNORE_ACCENTS] = "SQL_Latin1_General_CP1_CI_AI",
 };
 
 static bool has_length(struct sql_type type)
@@ -304,14 +313,22 @@ enum collation collation_named(const char *name)
     if (strcasecmp(name, "database_default") == 0 || strcasecmp(name, "catalog_default") == 0) {
         return COLLATION_DEFAULT;
     }
-    if (!strcasestr(name, "Latin1_General_")) {
+    for (size_t index = COLLATION_OLD_ORDER; index < COUNT_OF(collation_names); index++) {
+        if (collation_names[index] && strcasecmp(name, collation_names[index]) == 0) {
+            return (enum collation)index;
+        }
+    }
+    if (strcasestr(name, "Latin1_General_") != name) {
         return COLLATION_OTHER;
     }
     if (strcasestr(name, "_BIN")) {
         return COLLATION_BINARY;
     }
+    if (strcasestr(name, "_CI_AS_KS_WS")) {
+        return COLLATION_IGNORE_CASE;
+    }
     if (strcasestr(name, "_CI_A")) {
-        return strcasestr(name, "_CI_AI") ? COLLATION_IGNORE_ACCENTS : COLLATION_IGNORE_CASE;
+        return strcasestr(name, "_CI_AI") ? COLLATION_IGNORE_ACCENTS : COLLATION_IGNORE_WIDTH;
     }
     return strcasestr(name, "_CS_AS") ? COLLATION_LINGUISTIC : COLLATION_OTHER;
 }

@@ -44,9 +44,11 @@ enum collation {
     COLLATION_DEFAULT, /* The Warehouse's. */
     COLLATION_BINARY,
     COLLATION_LINGUISTIC,     /* Latin1_General with CS_AS. */
-    COLLATION_IGNORE_CASE,    /* With CI_AS. */
+    COLLATION_IGNORE_CASE,    /* With CI_AS_KS_WS. */
+    COLLATION_IGNORE_WIDTH,   /* With CI_AS. */
     COLLATION_IGNORE_ACCENTS, /* With CI_AI. */
     COLLATION_OTHER,
+    COLLATION_OLD_ORDER = 8, /* Added to one whose name starts with SQL_. */
 };
 
 struct sql_type {

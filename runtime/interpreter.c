@@ -27,7 +27,10 @@ enum flow frame_check(struct frame *frame, const struct step *step, enum step_ou
     frame->fault = outcome;
     return outcome == STEP_SUCCEEDED
                ? FLOW_NEXT
-               : frame_fail(frame, step, RESULT_ERROR, "primitive_failure", reply->error);
+               : frame_fail(frame, step, RESULT_ERROR,
+                            reply->code ? text_copy(frame->lasting, reply->code)
+                                        : "primitive_failure",
+                            reply->error);
 }
 
 static const char *filled(const struct frame *frame, const struct step *step, const char *text)
@@ -157,14 +160,15 @@ static enum flow run_each(struct frame *frame, const struct step *step)
 }
 
 /* A conflict or a lost reply concerns the whole action, so no step may catch it. A template's
- * steps are undone as well, which they cannot be if the transaction holds earlier work. */
+ * steps are undone as well, which they cannot be if the transaction holds earlier work. An
+ * author cannot catch what would not have failed on Fabric. */
 static enum flow run_try(struct frame *frame, const struct step *step)
 {
     struct outcome *outcome = frame->outcome;
     bool held_work = frame->in_transaction;
     enum flow flow = frame_run_steps(frame, step->steps);
     if (flow != FLOW_FAIL || frame->fault > STEP_FAILED || run_is_cancelled(frame->run) ||
-        (frame->in_template && held_work)) {
+        (frame->in_template ? held_work : text_equal(outcome->code, "unsupported_locally"))) {
         return flow;
     }
     if (frame->in_transaction && !held_work) {

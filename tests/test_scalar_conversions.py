@@ -107,6 +107,14 @@ def test_reading_dates(project):
             "CAST(CAST('1900-01-02 18:00' AS datetime) AS int)": 2,
             "PARSE('Samstag, 3. Februar 2029' AS date USING 'de-DE')": "2029-02-03",
             "PARSE('03/02/2029' AS date USING 'en-GB')": "2029-02-03",
+            "PARSE('3 2 29' AS date USING 'en-GB')": "2029-02-03",
+            "PARSE('2029-02' AS date)": "2029-02-01",
+            "PARSE('Sat, 3 Feb 2029 5:04:05.1234 pm GMT' AS datetime)": "2029-02-03T17:04:05.123000",
+            "PARSE('2029-02-03T01:04+0530' AS datetimeoffset(0))": "2029-02-03T01:04:00+05:30",
+            "TRY_PARSE('20290203' AS date)": None,
+            "TRY_PARSE('Friday, 3 February 2029' AS date)": None,
+            "{ts '2029-02-03 04:05:06'}": "2029-02-03T04:05:06",
+            "CAST(£5 AS national char varying(9))": "5.00",
         },
     )
 
@@ -218,6 +226,12 @@ def test_time_zones(project):
             at("2124-01-10 20:00", "UTC", sydney): "2124-01-11T07:00:00+11:00",
             at("2124-07-10 20:00", "UTC", sydney): "2124-07-11T06:00:00+10:00",
             at("1900-01-01", "Eastern Standard Time"): "1900-01-01T00:00:00-05:00",
+            at("1980-04-10", "Pacific Standard Time"): "1980-04-10T00:00:00-07:00",
+            at("1990-10-10", paris): "1990-10-10T00:00:00+02:00",
+            at("2000-09-10", sydney): "2000-09-10T00:00:00+10:00",
+            at("1990-07-10", "China Standard Time"): "1990-07-10T00:00:00+08:00",
+            at("2001-01-10", "Israel Standard Time"): "2001-01-10T00:00:00+02:00",
+            at("2020-07-10", "Russia Time Zone 10"): "2020-07-10T00:00:00+11:00",
             at("2024-07-01", "utc", "India Standard Time"): "2024-07-01T05:30:00+05:30",
         },
     )

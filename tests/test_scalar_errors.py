@@ -33,7 +33,7 @@ FAILURES = {
     "JSON_QUERY('[1]', 'strict $[0]')": "Object or array",
     "LAG(one, -1) OVER (ORDER BY one)": "negative",
     "(SELECT STRING_AGG(REPLICATE('a', 4000), ',') FROM (VALUES (1), (2)) r(n))": "8000 bytes",
-    "TRY_CAST(0xFF AS varchar(1))": "cannot run on the local engine",
+    "UNISTR('\\00g1')": "escape sequence",
 }
 
 MISTAKES = {
@@ -62,6 +62,7 @@ MISTAKES = {
     "day AT TIME ZONE 'UTC'": "does not take date",
     "one COLLATE Latin1_General_CI_AS": "int has no collation",
     "CASE WHEN one = 1 THEN NULL END": "every result",
+    "SUM(one) OVER (ROWS UNBOUNDED PRECEDING)": "needs ORDER BY",
     "RANK() OVER (PARTITION BY one)": "needs ORDER BY",
     "COUNT(DISTINCT one) OVER ()": "DISTINCT and OVER",
     "PERCENTILE_CONT(0.5) OVER ()": "WITHIN GROUP",
@@ -98,6 +99,11 @@ def test_what_only_fabric_can_run_passes_check_and_is_refused_locally(project):
         "CONVERT(varchar(30), day, 131)",
         "CAST(day AS varbinary(9))",
         "DATALENGTH(1.5)",
+        "RAND(one) + RAND()",
+        "ISNULL(LEFT(CAST(word AS varchar(9)), 1), 'none')",
+        "word COLLATE SQL_Latin1_General_CP1253_CI_AI",
+        "{fn TIMESTAMPADD(SQL_TSI_DAY, 1, day)}",
+        "REGEXP_REPLACE(word, 'a', '&')",
     ]
     for number, text in enumerate(texts):
         project.view(f"Far.V{number}", f"SELECT {text} AS Result {ROW}")

@@ -64,7 +64,6 @@ def test_functions(project):
             "RADIANS(180.0)": "3.141592653589793116",
             "LOG(8, 2)": 3,
             "SQUARE(3)": 9,
-            "CAST(RAND(1) AS decimal(9,8))": "0.71359199",
             truth("RAND() <> RAND()"): 1,
             "(SELECT COUNT(DISTINCT r) FROM (SELECT RAND() AS r FROM (VALUES (1), (2)) v(n)) t)": 1,
             "BIT_COUNT(CAST(-1 AS smallint))": 16,
@@ -77,3 +76,7 @@ def test_functions(project):
             "CHOOSE(2.9, 10, 20.5, 30)": "20.5",
         },
     )
+
+
+def test_a_seed_fixes_a_random_number(project):
+    expect(project, {"CAST(RAND(1) AS decimal(9,8))": "0.71359199"})

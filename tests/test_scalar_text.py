@@ -199,3 +199,19 @@ def test_json(project):
         },
         setup,
     )
+
+
+def test_regular_expressions_and_escapes(project):
+    expect(
+        project,
+        {
+            "REGEXP_REPLACE('aAa', 'a', 'x', 1, 0, 'i')": "xxx",
+            "REGEXP_REPLACE('aAa', '(a)', '\\1\\1', 1, 1)": "aaAa",
+            "REGEXP_SUBSTR('a1 B2', '[a-z]([0-9])', 1, 2, 'i', 1)": "2",
+            "REGEXP_COUNT('aAa', 'A', 1, 'ic')": 1,
+            "UNISTR(N'#00e9 ##D83D#D83D#DE00#+01F600', '#')": "é #D83D😀😀",
+            "BASE64_ENCODE(0xCAFE)": "yv4=",
+            "FORMATMESSAGE('%s of %d%%', 'half', 50)": "half of 50%",
+            "SUSER_SNAME() + CURRENT_USER": "dbodbo",
+        },
+    )

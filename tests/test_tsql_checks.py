@@ -69,6 +69,15 @@ QUERIES = [
     "'varchar(9)'), 1, 1, '') AS l",
     "SELECT JSON_ARRAYAGG(Name ORDER BY Id) AS j FROM Base.T",
     "(SELECT Id FROM Base.T) UNION ALL ((SELECT 1) INTERSECT (SELECT 2))",
+    "SELECT {fn NOW()} AS n FROM {oj Base.T a LEFT JOIN Base.T b ON a.Name LIKE 'a' {escape '!'}}",
+    "SELECT t.Id FROM Base.T t TABLESAMPLE SYSTEM (10 PERCENT) REPEATABLE (3) WITH (NOLOCK)",
+    "SELECT h.Id FROM Base.T FOR SYSTEM_TIME FROM '2030' TO '2031' AS h (ROWLOCK)",
+    "SELECT COUNT(ALL *) AS n FROM Base.T a INNER REDUCE JOIN Base.T b ON a.Id = ANY ((SELECT 1)) "
+    "CROSS APPLY ((SELECT 1 AS c)) x GROUP BY a.Id WITH (DISTRIBUTED_AGG)",
+    "SELECT JSON_ARRAY(NULL ON NULL) AS a, JSON_OBJECT('a': 1 ABSENT ON NULL RETURNING json) AS b, "
+    "JSON_QUERY(Name, '$[*]' WITH ARRAY WRAPPER) AS c, NEXT VALUE FOR Base.S AS d FROM Base.T",
+    "SELECT Id AS copy INTO #t FROM Base.T UPDATE #t SET copy = 1 OUTPUT 1, inserted.copy "
+    "SELECT 1 AS rows",
     "FROM Base.T AS a SELECT a.Id WHERE EXISTS (FROM Base.T WHERE Id = a.Qty)",
     "DECLARE @s varchar(99) = 'x' EXEC (@s) EXEC ('not SQL at all') SELECT n FROM #made",
 ]
@@ -121,6 +130,9 @@ BEGIN
     THROW
   END CATCH
   EXEC @b 1, DEFAULT
+  EXEC @a = @b +1
+  EXEC (@b) AS USER = 'reader'
+  CREATE SECURITY POLICY p ADD BLOCK PREDICATE Util.F(a) ON Base.T AFTER INSERT WITH (STATE = ON)
   EXEC Util.Other @x = @a OUTPUT WITH RESULT SETS NONE
   EXEC Util.Other WITH RESULT SETS ((a int))
   DBCC CHECKIDENT ('Work.Made', RESEED) WITH NO_INFOMSGS
@@ -202,9 +214,12 @@ def test_what_cannot_be_matched_is_refused_at_its_line(project):
         "SET ANSI_NULLS OFF SELECT 1 AS n",
         "SELECT 1 AS n FROM sys.tables WHERE create_date IS NULL",
         "SELECT 1 AS n FROM NoSchema",
+        "SELECT Id FROM Base.T TABLESAMPLE (5 ROWS)",
+        "CREATE TABLE #c (n int CHECK (n > 0)) SELECT 1 AS n",
         "SELECT 1 AS n INTO #a DELETE #a OUTPUT deleted.n SELECT 1 AS n",
         "SELECT a FROM OPENROWSET(BULK 'x.csv', LASTROW = 2) WITH (a int) f",
     ]
     with_base(project, bodies)
     found = project.json("plan", status=1)["diagnostics"]
-    assert [(entry["code"], entry["line"]) for entry in found] == [("unsupported_locally", 6)] * 7
+    places = [(entry["code"], entry["line"]) for entry in found]
+    assert places == [("unsupported_locally", 6)] * len(bodies)

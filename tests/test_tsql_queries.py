@@ -222,3 +222,17 @@ def test_columns_of_unknown_type_are_still_grouped_as_text(project):
     )
     project.run("build")
     assert project.rows("SELECT * FROM Sales.Wide") == [[0, 1, "a"], [0, 1, "a "]]
+
+
+def test_an_order_may_quote_an_alias_and_a_window_may_frame_another(project):
+    check_batches(
+        project,
+        [
+            (f"SELECT TOP 1 id AS 'The id' FROM {SCORES} ORDER BY 'The id' DESC", [[5]]),
+            (
+                f"SELECT SUM(id) OVER (w ROWS 1 PRECEDING) FROM {SCORES} WHERE id < 4 "
+                "WINDOW w AS (ORDER BY id) ORDER BY id",
+                [[1], [3], [5]],
+            ),
+        ],
+    )

@@ -278,3 +278,32 @@ def test_a_failure_names_its_document_and_line(project):
     errors = project.run("load", status=1).stderr
     assert "Sales.A.sql:8" in errors
     assert "no stock" in errors
+
+
+def test_a_temporary_table_enforces_its_keys(project):
+    table = "DECLARE @k TABLE (a varchar(3) PRIMARY KEY, b int, c int DEFAULT 1 + 1, UNIQUE (b, c))"
+    filled = f"{table} INSERT @k (a, b) VALUES ('x', NULL), ('y', 1) "
+    check_batches(
+        project,
+        [
+            (filled + caught("INSERT @k (a, b) VALUES ('x ', 2)"), [[2627]]),
+            (filled + caught("INSERT @k (a, b) VALUES ('z', NULL)"), [[2627]]),
+            (filled + caught("INSERT @k (a, b) VALUES (NULL, 3)"), [[515]]),
+            (filled + "UPDATE @k SET a ||= '!' SELECT MAX(a), SUM(c) FROM @k", [["y!", 4]]),
+            (
+                "CREATE TABLE #k (a int NOT NULL PRIMARY KEY NONCLUSTERED NOT ENFORCED) "
+                "INSERT #k VALUES (1), (1) SELECT COUNT(*) FROM #k",
+                [[2]],
+            ),
+        ],
+    )
+
+
+def test_the_clock_moves_within_a_transaction(project):
+    script = """BEGIN TRANSACTION
+    DECLARE @start datetime2 = SYSDATETIME(), @turns int = 0
+    WHILE SYSDATETIME() = @start AND @turns < 100 SET @turns += 1
+    SELECT IIF(SYSDATETIME() > @start, 1, 0), IIF(@turns < 100, 1, 0),
+      IIF(SYSDATETIME() = SYSDATETIME(), 1, 0)
+    COMMIT"""
+    assert project.rows(script) == [[1, 1, 1]]

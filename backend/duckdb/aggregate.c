@@ -35,12 +35,20 @@ const char *average_pattern(struct lowering *lowering, const struct sql_node *ca
         text_format(lowering->arena, "tsql_divide(sum($A)$W, count($A)$W, %d)", call->type.scale));
 }
 
+const char *keyed_pattern(struct lowering *lowering, const char *value, struct sql_type type)
+{
+    return TEXT_JOIN(lowering->arena, "CASE WHEN ", value,
+                     " IS NOT NULL THEN {'key': ", sortable_form(lowering, value, type),
+                     ", 'value': ", value, "} END");
+}
+
 const char *extreme_pattern(struct lowering *lowering, const struct sql_node *call)
 {
     const char *name = text_fold(lowering->arena, call->text);
     return sorts_plainly(lowering, argument_type(call))
                ? TEXT_JOIN(lowering->arena, name, "($1)$W")
-               : TEXT_JOIN(lowering->arena, "arg_", name, "($1, $K1)$W");
+               : TEXT_JOIN(lowering->arena, "arg_", name, "($1, ",
+                           sortable_form(lowering, "$1", argument_type(call)), ")$W");
 }
 
 const char *joined_pattern(struct lowering *lowering, const struct sql_node *call)
@@ -63,11 +71,13 @@ const char *percentile_pattern(struct lowering *lowering, const struct sql_node 
         return descends ? "(0 - quantile_cont(-CAST($G AS DOUBLE), $1)$W)"
                         : "quantile_cont(CAST($G AS DOUBLE), $1)$W";
     }
-    if (!sorts_plainly(lowering, call->type)) {
-        return NULL;
-    }
     /* A negative fraction counts from the other end, and zero has no sign. */
-    return descends ? "quantile_disc($G, -greatest($1, 1e-300))$W" : "quantile_disc($G, $1)$W";
+    const char *fraction = descends ? "-greatest($1, 1e-300)" : "$1";
+    return sorts_plainly(lowering, call->type)
+               ? TEXT_JOIN(lowering->arena, "quantile_disc($G, ", fraction, ")$W")
+               : TEXT_JOIN(lowering->arena, "(quantile_disc(",
+                           keyed_pattern(lowering, "$G", call->type), ", ", fraction,
+                           ")$W)['value']");
 }
 
 const char *neighbour_pattern(struct lowering *lowering, const struct sql_node *call)

@@ -58,22 +58,6 @@ void emit_text(struct lowering *lowering, const char *text)
     buffer_add_quoted(&lowering->output, '\'', text, '\'');
 }
 
-const char *comparable_form(const struct lowering *lowering, const char *value,
-                            struct sql_type type)
-{
-    struct sql_node *column = sql_create(lowering->arena, SQL_COLUMN, 0, 0);
-    struct lowering apart = {lowering->generation, lowering->arena, lowering->document};
-    column->type = type;
-    LIST_PUSH(lowering->arena, apart.substitutions, (struct substitution){column, value});
-    lower_comparable(&apart, column);
-    return buffer_finish(&apart.output, lowering->arena);
-}
-
-bool is_own_key(const struct lowering *lowering, struct sql_type type)
-{
-    return text_equal(comparable_form(lowering, "value", type), "value");
-}
-
 void lower_converted(struct lowering *lowering, const struct sql_node *place, const char *value,
                      struct sql_type from, struct sql_type to, unsigned flags)
 {
@@ -181,7 +165,7 @@ bool lower_contextual(struct lowering *lowering, const struct sql_node *node)
         }
     }
     if (node->flags & SQL_FLAG_GROUP_KEY && node != lowering->ungrouped &&
-        (node->kind != SQL_COLUMN || !is_own_key(lowering, node->type))) {
+        (node->kind != SQL_COLUMN || !compares_plainly(lowering, node->type))) {
         lower_group_key(lowering, node);
     } else if (node->kind == SQL_COLUMN) {
         lower_bound_column(lowering, node);

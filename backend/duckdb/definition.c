@@ -135,13 +135,15 @@ void lower_creation(struct lowering *lowering, struct step_list *steps,
         EMIT(lowering, index ? ", " : " (");
         emit_column_name(lowering, source->columns, index++);
         lower_column_definition(lowering, source, definition);
-        EMIT(lowering, definition->next ? "" : ")");
+        EMIT(lowering, is_in_primary_key(definitions, definition) ? " NOT NULL" : "",
+             definition->next ? "" : ")");
     }
     if (query) {
         lower_shaped(lowering, table, query);
     }
     add_counted(lowering, steps, table);
     record_types(lowering, steps, table, source->columns);
+    lower_keys(lowering, steps, source, definitions);
 }
 
 static void lower_view(struct lowering *lowering, struct step_list *steps,

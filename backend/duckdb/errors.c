@@ -17,6 +17,7 @@ static const struct {
     const char *pattern, *number;
 } engine_errors[] = {
     {"divi(de|sion) by zero", "8134"},
+    {"duplicate key", "2627"},
     {"would be truncated", "2628"},
     {"overflow|out of range", "8115"},
     {"converting date", "241"},
@@ -76,8 +77,44 @@ static void emit_caught(struct lowering *lowering)
                   lowering->body.catch_depth);
 }
 
+/* A message, with a value in place of each %s, %d, %i or %u. */
+static void lower_formatted(struct lowering *lowering, const struct sql_node *format,
+                            const struct sql_node *values)
+{
+    if (format->kind != SQL_STRING) {
+        lower_value(lowering, format);
+        if (values || format->flags & SQL_FLAG_IMPLICIT) {
+            lowering_refuse(lowering, format, "a message that is a number or is computed");
+        }
+        return;
+    }
+    const char *text = format->text;
+    for (const char *mark; (mark = strchr(text, '%')) && mark[1]; text = mark + 2) {
+        emit_text(lowering,
+                  text_slice(lowering->arena, text, (size_t)(mark - text) + (mark[1] == '%')));
+        EMIT(lowering, " || ");
+        mark += text_starts_with(mark, "%I64") ? strlen("I64") : mark[1] == 'l';
+        if (!mark[1] || !strchr("sdiu%", mark[1])) {
+            lowering_refuse(lowering, format, "this format of a message");
+            return;
+        }
+        if (mark[1] != '%') {
+            lower_pattern(lowering, values ? "coalesce($1, '(null)') || " : "'(null)' || ", format,
+                          values);
+            values = values ? values->next : NULL;
+        }
+    }
+    emit_text(lowering, text);
+}
+
 bool lower_error_function(struct lowering *lowering, const struct sql_node *call)
 {
+    if (text_equal(call->text, "FORMATMESSAGE")) {
+        EMIT(lowering, "(");
+        lower_formatted(lowering, call->child[CALL_ARGUMENTS], call->child[CALL_ARGUMENTS]->next);
+        EMIT(lowering, ")");
+        return true;
+    }
     int position =
         text_index((const char *const[]){"ERROR_NUMBER", "ERROR_MESSAGE", "ERROR_SEVERITY",
                                          "ERROR_STATE", "ERROR_LINE", "ERROR_PROCEDURE", NULL},
@@ -89,8 +126,9 @@ bool lower_error_function(struct lowering *lowering, const struct sql_node *call
     EMIT(lowering, must_be_known ? "CAST(coalesce(" : "CAST(");
     emit_caught(lowering);
     buffer_format(&lowering->output, "[%d]", position + 1);
-    EMIT(lowering,
-         must_be_known ? ", error('the local engine has no ERROR_NUMBER() for this error'))" : "");
+    EMIT(lowering, must_be_known
+                       ? ", error('ERROR_NUMBER() of this error cannot run on the local engine'))"
+                       : "");
     lower_pattern(lowering, " AS $T)", call, NULL);
     return true;
 }
@@ -138,37 +176,6 @@ void lower_try(struct lowering *lowering, struct step_list *steps, const struct 
     set_row_count(lowering, &attempt->otherwise, statement, "0");
     lower_statements(lowering, &attempt->otherwise, statement->child[1]);
     lowering->body.catch_depth--;
-}
-
-/* RAISERROR's message, with a value in place of each %s, %d, %i or %u. */
-static void lower_formatted(struct lowering *lowering, const struct sql_node *format,
-                            const struct sql_node *values)
-{
-    if (format->kind != SQL_STRING) {
-        lower_value(lowering, format);
-        if (values || format->flags & SQL_FLAG_IMPLICIT) {
-            lowering_refuse(lowering, format,
-                            "a RAISERROR whose message is a number or is computed");
-        }
-        return;
-    }
-    const char *text = format->text;
-    for (const char *mark; (mark = strchr(text, '%')) && mark[1]; text = mark + 2) {
-        emit_text(lowering,
-                  text_slice(lowering->arena, text, (size_t)(mark - text) + (mark[1] == '%')));
-        EMIT(lowering, " || ");
-        mark += text_starts_with(mark, "%I64") ? strlen("I64") : mark[1] == 'l';
-        if (!mark[1] || !strchr("sdiu%", mark[1])) {
-            lowering_refuse(lowering, format, "this format of RAISERROR");
-            return;
-        }
-        if (mark[1] != '%') {
-            lower_pattern(lowering, values ? "coalesce($1, '(null)') || " : "'(null)' || ", format,
-                          values);
-            values = values ? values->next : NULL;
-        }
-    }
-    emit_text(lowering, text);
 }
 
 void lower_raising(struct lowering *lowering, struct step_list *steps,

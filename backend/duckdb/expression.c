@@ -36,6 +36,15 @@ static void lower_time_zone(struct lowering *lowering, const struct sql_node *no
                   node, NULL);
 }
 
+/* A collation that is not UTF-8 also moves a varchar to code page 1252. */
+static void lower_collated(struct lowering *lowering, const struct sql_node *node)
+{
+    bool changes_page = !TYPE_IS_NATIONAL(node->type) && strcasestr(node->text, "Latin1_General") &&
+                        !strcasestr(node->text, "_UTF8");
+    collation_among(lowering, node);
+    lower_pattern(lowering, changes_page ? "tsql_western($1)" : "$1", node, NULL);
+}
+
 void lower_value(struct lowering *lowering, const struct sql_node *node)
 {
     if (lower_contextual(lowering, node)) {
@@ -75,8 +84,7 @@ void lower_value(struct lowering *lowering, const struct sql_node *node)
         lower_subquery(lowering, node->child[0]);
         break;
     case SQL_COLLATE:
-        collation_among(lowering, node);
-        lower_value(lowering, node->child[0]);
+        lower_collated(lowering, node);
         break;
     case SQL_AT_TIME_ZONE:
         lower_time_zone(lowering, node);

@@ -9,6 +9,16 @@ static const struct sql_node *first_of(const struct sql_node *call)
     return call->child[CALL_ARGUMENTS];
 }
 
+int64_t literal_count(const struct sql_node *node)
+{
+    while (node && node->kind == SQL_CAST && TYPE_IS_INTEGER(node->type)) {
+        node = node->child[0];
+    }
+    return node && node->kind == SQL_INTEGER && node->type.kind == TYPE_INT
+               ? strtoll(node->text, NULL, 10)
+               : -1;
+}
+
 static const char *converted(struct lowering *lowering, const struct sql_node *call,
                              const char *pattern, struct sql_type from, struct sql_type to)
 {
@@ -47,10 +57,25 @@ static const char *logarithm(struct lowering *lowering, const struct sql_node *c
     return first_of(call)->next ? "(ln($1) / ln($2))" : "ln($1)";
 }
 
+static bool is_call_of(const struct sql_node *node, const void *name)
+{
+    return node->kind == SQL_CALL && !node->child[CALL_QUALIFIER] && text_equal(node->text, name);
+}
+
+/* A seed makes the later numbers repeatable, unless it is random itself. */
+bool is_seeding_call(const struct sql_node *node)
+{
+    return is_call_of(node, "RAND") && first_of(node) &&
+           !sql_find(first_of(node), is_call_of, "NEWID");
+}
+
 static const char *random_number(struct lowering *lowering, const struct sql_node *call)
 {
     if (first_of(call)) {
         return "tsql_seeded_random($1)";
+    }
+    if (lowering->body.seeds_random) {
+        lowering_refuse(lowering, call, "RAND() in a body that gives RAND a seed");
     }
     /* Its place in the statement tells it from other calls, and no comment or layout moves that. */
     return text_format(lowering->arena, "tsql_random(%zu)", lowering->output.length);
@@ -72,7 +97,7 @@ static const char *checksum(struct lowering *lowering, const struct sql_node *ca
 {
     (void)lowering;
     const struct sql_node *value = first_of(call);
-    return !value->next && value->kind == SQL_CALL && text_equal(value->text, "NEWID")
+    return !value->next && is_call_of(value, "NEWID")
                ? "CAST(floor(random() * 4294967295) - 2147483647 AS INTEGER)"
                : NULL;
 }
@@ -99,6 +124,24 @@ static const char *null_if(struct lowering *lowering, const struct sql_node *cal
         " = ", duckdb_comparable(lowering->arena, "$2", common, false), " THEN NULL ELSE $1 END");
 }
 
+/* Whether Fabric gives the first `count` characters of a varchar one byte each or four is not
+ * documented, and ISNULL cuts its second argument to that length. */
+static const char *if_null(struct lowering *lowering, const struct sql_node *call)
+{
+    const struct sql_node *part = first_of(call), *other = part->next;
+    bool is_part =
+        is_call_of(part, "LEFT") || is_call_of(part, "RIGHT") || is_call_of(part, "SUBSTRING");
+    int64_t count =
+        is_part && part->type.kind == TYPE_VARCHAR ? literal_count(sql_last(first_of(part))) : -1;
+    if (count >= 0 && count < part->type.length && TYPE_IS_TEXT(other->type) &&
+        (other->type.length > count || other->type.length == LENGTH_MAX)) {
+        lowering_refuse(lowering, call,
+                        "ISNULL of %s with longer text, which it may cut (COALESCE would not),",
+                        part->text);
+    }
+    return "coalesce($*)";
+}
+
 static const char *choose(struct lowering *lowering, const struct sql_node *call)
 {
     int position = 0;
@@ -118,8 +161,7 @@ static const char *extreme_argument(struct lowering *lowering, const struct sql_
     }
     EMIT(lowering, name);
     FOR_NODES(value, first_of(call)) {
-        lower_pattern(lowering, "CASE WHEN $1 IS NOT NULL THEN {'key': $K1, 'value': $1} END", call,
-                      value);
+        lower_pattern(lowering, keyed_pattern(lowering, "$1", call->type), call, value);
         EMIT(lowering, value->next ? ", " : "");
     }
     return ")['value']";
@@ -145,17 +187,6 @@ static const char *length(struct lowering *lowering, const struct sql_node *call
 {
     return TYPE_IS_BINARY(first_of(call)->type) ? data_length(lowering, call)
                                                 : "CAST(tsql_len($1) AS $T)";
-}
-
-/* The value of an integer literal, or -1. */
-static int64_t literal_count(const struct sql_node *node)
-{
-    while (node && node->kind == SQL_CAST && TYPE_IS_INTEGER(node->type)) {
-        node = node->child[0];
-    }
-    return node && node->kind == SQL_INTEGER && node->type.kind == TYPE_INT
-               ? strtoll(node->text, NULL, 10)
-               : -1;
 }
 
 static const char *left_part(struct lowering *lowering, const struct sql_node *call)
@@ -234,39 +265,42 @@ static const char *parsed(struct lowering *lowering, const struct sql_node *call
     const char *mode = call->text[0] == 'T' ? "try" : "cast";
     const char *text =
         text_format(lowering->arena, "tsql_parse($2, %s, $Q)", culture ? "$3" : "'en-US'");
-    return pattern_nest(
-        lowering,
-        conversion_pattern(lowering, call, type_sized(TYPE_VARCHAR, LENGTH_MAX), call->type, mode),
-        text);
+    struct sql_type from = type_sized(TYPE_VARCHAR, LENGTH_MAX);
+    if (type_is_between(call->type, TYPE_SMALLDATETIME, TYPE_DATETIME)) {
+        /* PARSE takes more digits of a second than these types do. */
+        struct sql_type precise = type_of(TYPE_DATETIME2);
+        text =
+            pattern_nest(lowering, conversion_pattern(lowering, call, from, precise, mode), text);
+        from = precise;
+    }
+    return pattern_nest(lowering, conversion_pattern(lowering, call, from, call->type, mode), text);
 }
 
-/* T-SQL's regular expressions are RE2's, as DuckDB's are. Positions and flags are not matched. */
-static const char *regular_expression(struct lowering *lowering, const struct sql_node *call)
+static const char *base64_text(struct lowering *lowering, const struct sql_node *call)
 {
     (void)lowering;
-    size_t count = sql_length(first_of(call));
-    if (text_equal(call->text, "REGEXP_REPLACE") && count <= 3) {
-        return count == 2 ? "regexp_replace($*, '', 'g')" : "regexp_replace($*, 'g')";
-    }
-    if (count > 2) {
-        return NULL;
-    }
-    if (text_equal(call->text, "REGEXP_LIKE")) {
-        return "regexp_matches($*)";
-    }
-    return text_equal(call->text, "REGEXP_COUNT") ? "CAST(len(regexp_extract_all($*)) AS $T)"
-                                                  : "regexp_extract_all($*)[1]";
+    return TYPE_IS_BINARY(first_of(call)->type) && !first_of(call)->next ? "to_base64($1)" : NULL;
+}
+
+/* The one user of a local Warehouse owns it. */
+static const char *user_name(struct lowering *lowering, const struct sql_node *call)
+{
+    (void)lowering;
+    return first_of(call) ? NULL : "'dbo'";
 }
 
 /* Dates and times */
 
 #define FIRST_DAY "getvariable('@@DATEFIRST')"
 
-/* Fabric's clock is on UTC. */
+/* Fabric's clock is on UTC. DuckDB's stands still in a transaction, so a body of several statements
+ * notes the time before each. */
 static const char *now(struct lowering *lowering, const struct sql_node *call)
 {
-    return converted(lowering, call, "make_timestamp(epoch_us(get_current_timestamp()))",
-                     (struct sql_type){TYPE_DATETIME2, .scale = 6}, call->type);
+    return converted(
+        lowering, call,
+        "make_timestamp(coalesce(getvariable('@@now'), epoch_us(get_current_timestamp())))",
+        (struct sql_type){TYPE_DATETIME2, .scale = 6}, call->type);
 }
 
 static const char *calendar_part(struct lowering *lowering, const struct sql_node *call)
@@ -330,6 +364,7 @@ static const struct translation {
     {"ATAN", "atan($1)"},
     {"ATN2", "atan2($*)"},
     {"AVG", .choose = average_pattern},
+    {"BASE64_ENCODE", .choose = base64_text},
     {"BINARY_CHECKSUM", .choose = checksum},
     {"BIT_COUNT", .choose = bit_function},
     {"CEILING", .choose = whole_number},
@@ -347,6 +382,7 @@ static const struct translation {
     {"CUME_DIST", "cume_dist()$W"},
     {"CURRENT_DATE", .choose = now},
     {"CURRENT_TIMESTAMP", .choose = now},
+    {"CURRENT_USER", .choose = user_name},
     {"DATALENGTH", .choose = data_length},
     {"DATEADD", "tsql_dateadd_$R($*, $Q)"},
     {"DATEDIFF", .choose = date_difference},
@@ -375,7 +411,7 @@ static const struct translation {
     {"IIF", "CASE WHEN $1 THEN $2 ELSE $3 END"},
     {"ISDATE", "tsql_isdate($1)"},
     {"ISJSON", "tsql_isjson($*)"},
-    {"ISNULL", "coalesce($*)"},
+    {"ISNULL", .choose = if_null},
     {"ISNUMERIC", "tsql_isnumeric($1)"},
     {"JSON_ARRAY", .choose = lower_json_construction},
     {"JSON_ARRAYAGG", .choose = lower_json_construction},
@@ -403,6 +439,7 @@ static const struct translation {
     {"NEWID", "uuid()"},
     {"NTILE", "ntile($1)$W"},
     {"NULLIF", .choose = null_if},
+    {"ORIGINAL_LOGIN", .choose = user_name},
     {"PARSE", .choose = parsed},
     {"PARSENAME", "tsql_parsename($*)"},
     {"PATINDEX", .choose = pattern_index},
@@ -415,10 +452,10 @@ static const struct translation {
     {"RADIANS", .choose = through_float},
     {"RAND", .choose = random_number},
     {"RANK", "rank()$W"},
-    {"REGEXP_COUNT", .choose = regular_expression},
-    {"REGEXP_LIKE", .choose = regular_expression},
-    {"REGEXP_REPLACE", .choose = regular_expression},
-    {"REGEXP_SUBSTR", .choose = regular_expression},
+    {"REGEXP_COUNT", .choose = regular_expression_pattern},
+    {"REGEXP_LIKE", .choose = regular_expression_pattern},
+    {"REGEXP_REPLACE", .choose = regular_expression_pattern},
+    {"REGEXP_SUBSTR", .choose = regular_expression_pattern},
     {"REPLACE", .choose = replaced},
     {"REPLICATE", "tsql_replicate($*, $Q)"},
     {"REVERSE", "tsql_reverse($1)"},
@@ -427,6 +464,7 @@ static const struct translation {
     {"ROUND", .choose = rounded},
     {"ROW_NUMBER", "row_number()$W"},
     {"RTRIM", "tsql_trim(2, $*, $C)"},
+    {"SESSION_USER", .choose = user_name},
     {"SET_BIT", .choose = bit_function},
     {"SIGN", "CAST(sign($1) AS $T)"},
     {"SIN", "sin($1)"},
@@ -443,9 +481,12 @@ static const struct translation {
     {"STUFF", .choose = replaced},
     {"SUBSTRING", .choose = substring},
     {"SUM", .choose = sum_pattern},
+    {"SUSER_NAME", .choose = user_name},
+    {"SUSER_SNAME", .choose = user_name},
     {"SWITCHOFFSET", "tsql_to_offset($*)"},
     {"SYSDATETIME", .choose = now},
     {"SYSDATETIMEOFFSET", .choose = now},
+    {"SYSTEM_USER", .choose = user_name},
     {"SYSUTCDATETIME", .choose = now},
     {"TAN", "tan($1)"},
     {"TIMEFROMPARTS", FROM_PARTS "(1900, 1, 1, $1, $2, $3, $4, $Q)"},
@@ -454,7 +495,9 @@ static const struct translation {
     {"TRIM", "tsql_trim(3, $*, $C)"},
     {"TRY_PARSE", .choose = parsed},
     {"UNICODE", "tsql_unicode($1)"},
+    {"UNISTR", "tsql_unescape($*)"},
     {"UPPER", "tsql_upper($1)"},
+    {"USER_NAME", .choose = user_name},
     {"VAR", "var_samp($A)$W"},
     {"VARP", "var_pop($A)$W"},
     {"YEAR", .choose = calendar_part},
@@ -465,12 +508,23 @@ static int compare_name(const void *name, const void *translation)
     return strcmp(name, ((const struct translation *)translation)->name);
 }
 
+static const struct translation *find_translation(const struct sql_node *call)
+{
+    return call->child[CALL_QUALIFIER] ? NULL
+                                       : bsearch(call->text, translations, COUNT_OF(translations),
+                                                 sizeof *translations, compare_name);
+}
+
+bool is_clock_call(const struct sql_node *node, const void *context)
+{
+    (void)context;
+    const struct translation *translation = node->kind == SQL_CALL ? find_translation(node) : NULL;
+    return translation && translation->choose == now;
+}
+
 void lower_call(struct lowering *lowering, const struct sql_node *call)
 {
-    const struct translation *translation =
-        call->child[CALL_QUALIFIER] ? NULL
-                                    : bsearch(call->text, translations, COUNT_OF(translations),
-                                              sizeof *translations, compare_name);
+    const struct translation *translation = find_translation(call);
     if (!translation) {
         lowering_refuse(lowering, call, "the function %s", call->text);
         return;

@@ -16,6 +16,7 @@ struct substitution_list LIST_OF(struct substitution);
 /* What a body needs kept as it runs, and where in it the lowering is. */
 struct body_state {
     bool counts_rows, tracks_place, reads_types, has_transactions, has_table_variables;
+    bool reads_clock, seeds_random;
     int catch_depth;
     int64_t call_line;                /* Inside a procedure: where the document calls it. */
     const char *suffix;               /* What that call's labels end in. */
@@ -57,8 +58,16 @@ const char *lowered_type(struct lowering *lowering, const struct sql_node *node,
 void lower_value(struct lowering *lowering, const struct sql_node *node);
 void lower_condition(struct lowering *lowering, const struct sql_node *node);
 
-/* The form in which a value is compared, grouped and sorted. */
+/* predicate.c. The forms in which a value is matched or grouped, and in which it is sorted. */
 void lower_comparable(struct lowering *lowering, const struct sql_node *node);
+void lower_sortable(struct lowering *lowering, const struct sql_node *node);
+const char *comparable_form(const struct lowering *lowering, const char *value,
+                            struct sql_type type);
+const char *sortable_form(const struct lowering *lowering, const char *value, struct sql_type type);
+
+/* Whether those forms are the value itself. */
+bool compares_plainly(const struct lowering *lowering, struct sql_type type);
+bool sorts_plainly(const struct lowering *lowering, struct sql_type type);
 
 /* Prints `pattern`, where $1 to $9 are the nodes of `arguments`, $* is all of them, and $T is
  * the type of `node`. */
@@ -68,6 +77,10 @@ void lower_pattern(struct lowering *lowering, const char *pattern, const struct 
 /* cast.c and function.c */
 void lower_cast(struct lowering *lowering, const struct sql_node *cast);
 void lower_call(struct lowering *lowering, const struct sql_node *call);
+
+/* function.c. What a call is, for the steps around it. */
+bool is_clock_call(const struct sql_node *node, const void *context);
+bool is_seeding_call(const struct sql_node *node);
 
 /* context.c. Prints a value whose meaning comes from its statement, or returns false. */
 bool lower_contextual(struct lowering *lowering, const struct sql_node *node);

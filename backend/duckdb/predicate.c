@@ -22,34 +22,37 @@ enum collation collation_among(struct lowering *lowering, const struct sql_node 
     return collation_of(lowering, type);
 }
 
-static const char *key_of(const struct lowering *lowering, const char *value, struct sql_type type)
+const char *comparable_form(const struct lowering *lowering, const char *value,
+                            struct sql_type type)
 {
     return duckdb_comparable(lowering->arena, value, type,
                              lowering->generation->estate->ignores_case);
 }
 
-static const char *sort_key_of(const struct lowering *lowering, const char *value,
-                               struct sql_type type)
+const char *sortable_form(const struct lowering *lowering, const char *value, struct sql_type type)
 {
-    return type.kind == TYPE_UNIQUEIDENTIFIER
-               ? TEXT_JOIN(lowering->arena, "tsql_guid_key(", value, ")")
-               : key_of(lowering, value, type);
+    return duckdb_sortable(lowering->arena, value, type,
+                           lowering->generation->estate->ignores_case);
 }
 
 bool compares_plainly(const struct lowering *lowering, struct sql_type type)
 {
-    return !key_of(lowering, "", type)[0];
+    return !comparable_form(lowering, "", type)[0];
 }
 
 bool sorts_plainly(const struct lowering *lowering, struct sql_type type)
 {
-    return type.kind != TYPE_UNIQUEIDENTIFIER &&
-           (!TYPE_IS_TEXT(type) || collation_of(lowering, type) == COLLATION_BINARY);
+    return !sortable_form(lowering, "", type)[0];
 }
 
 void lower_comparable(struct lowering *lowering, const struct sql_node *node)
 {
-    EMIT(lowering, sort_key_of(lowering, value_sql(lowering, node), node->type));
+    EMIT(lowering, comparable_form(lowering, value_sql(lowering, node), node->type));
+}
+
+void lower_sortable(struct lowering *lowering, const struct sql_node *node)
+{
+    EMIT(lowering, sortable_form(lowering, value_sql(lowering, node), node->type));
 }
 
 /* How the operands of one comparison are printed. */
@@ -101,6 +104,7 @@ static struct comparison plan_comparison(struct lowering *lowering, const struct
             comparison.is_against_literals &= other->kind == SQL_STRING;
         }
     }
+    comparison.is_against_literals &= comparison.is_plain || !comparison.is_ordered;
     if (comparison.is_plain && value->type.kind == TYPE_CHAR) {
         comparison.padding = (size_t)value->type.length;
     }
@@ -114,13 +118,14 @@ static const char *operand_key(struct lowering *lowering, const struct compariso
     if (TYPE_IS_TEXT(type) || TYPE_IS_BINARY(type)) {
         type.kind = TYPE_IS_TEXT(type) ? TYPE_VARCHAR : TYPE_VARBINARY;
     }
-    return (comparison->is_ordered ? sort_key_of : key_of)(lowering, value, type);
+    return (comparison->is_ordered ? sortable_form : comparable_form)(lowering, value, type);
 }
 
 static void lower_operand(struct lowering *lowering, const struct comparison *comparison,
                           const struct sql_node *node)
 {
-    if (node->kind == SQL_STRING && collation_of(lowering, node->type) == COLLATION_BINARY) {
+    if (node->kind == SQL_STRING && collation_of(lowering, node->type) == COLLATION_BINARY &&
+        (comparison->is_plain || !comparison->is_ordered)) {
         struct buffer text = {0};
         buffer_append(&text, node->text, trimmed_length(node->text));
         buffer_repeat(&text, ' ',

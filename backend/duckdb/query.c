@@ -6,7 +6,7 @@
 /* A body, with what applies to its result. */
 struct whole {
     const struct sql_node *body, *order, *top, *offset, *fetch;
-    bool is_numbered;
+    bool is_numbered, is_grouped;
 };
 
 void lower_subquery(struct lowering *lowering, const struct sql_node *query)
@@ -152,7 +152,7 @@ void lower_count(struct lowering *lowering, const struct sql_node *count, int le
 static bool is_plain_result(const struct lowering *lowering, const struct sql_node *body)
 {
     FOR_EACH(column, body->source->columns) {
-        if (!is_own_key(lowering, column->type)) {
+        if (!sorts_plainly(lowering, column->type)) {
             return false;
         }
     }
@@ -229,15 +229,15 @@ static void lower_order_of(struct lowering *lowering, const struct sql_node *ite
             if (body && body->kind != SQL_SELECT) {
                 lowering_refuse(lowering, item, "this ORDER BY");
             }
-            lower_comparable(lowering, item->child[0]);
+            lower_sortable(lowering, item->child[0]);
         } else if (body->source->is_open &&
                    (body->kind != SQL_SELECT || item->child[0]->kind == SQL_INTEGER)) {
             lowering_refuse(lowering, item, "this ORDER BY, over columns that are not known,");
         } else if (!body->source->is_open &&
-                   is_own_key(lowering, body->source->columns.items[item->index].type)) {
+                   sorts_plainly(lowering, body->source->columns.items[item->index].type)) {
             buffer_add_integer(&lowering->output, item->index + 1);
         } else {
-            lower_comparable(lowering, selected_value(body, item->index));
+            lower_sortable(lowering, selected_value(body, item->index));
         }
         EMIT(lowering, item->flags & SQL_FLAG_DESCENDING ? " DESC" : "");
     }
@@ -259,11 +259,15 @@ static void lower_outer_order(struct lowering *lowering, struct whole whole)
 {
     struct column_list columns = whole.body->source->columns;
     size_t hidden = columns.count;
+    bool groups = whole.is_grouped;
     FOR_NODES(item, whole.order) {
         bool is_result = item->flags & SQL_FLAG_RESULT && item->index < columns.count;
+        struct sql_type type = is_result ? columns.items[item->index].type : item->child[0]->type;
+        const char *value =
+            text_format(lowering->arena, groups ? "min(\"_rows\".c%zu)" : "\"_rows\".c%zu",
+                        (is_result ? item->index : hidden++) + 1);
         EMIT(lowering, item == whole.order ? "ORDER BY " : ", ",
-             numbered_key(lowering, "\"_rows\"", is_result ? item->index : hidden++,
-                          is_result ? columns.items[item->index].type : item->child[0]->type),
+             sortable_form(lowering, value, type),
              item->flags & SQL_FLAG_DESCENDING ? " DESC" : "");
     }
 }
@@ -303,13 +307,14 @@ static void lower_matching(struct lowering *lowering, const struct sql_node *bod
     }
 }
 
-static void lower_outer(struct lowering *lowering, struct whole whole, bool groups)
+static void lower_outer(struct lowering *lowering, struct whole whole)
 {
     const struct sql_node *body = whole.body;
+    bool groups = whole.is_grouped;
     struct column_list columns = body->source->columns;
     size_t width = columns.count;
     for (size_t index = 0; index < columns.count; index++) {
-        bool chooses = groups && !is_own_key(lowering, columns.items[index].type);
+        bool chooses = groups && !compares_plainly(lowering, columns.items[index].type);
         buffer_format(&lowering->output,
                       chooses ? "%s min(\"_rows\".c%zu) AS " : "%s \"_rows\".c%zu AS ",
                       index ? "," : "SELECT", index + 1);
@@ -356,7 +361,8 @@ static void lower_whole(struct lowering *lowering, struct whole whole)
     if (body->source->is_open && (removes_duplicates(body) || is_ranked(whole.top))) {
         lowering_refuse(lowering, body, "comparing rows whose columns are not known");
     } else if (!is_plain || is_ranked(whole.top) || whole.is_numbered) {
-        lower_outer(lowering, whole, !is_plain && removes_duplicates(body));
+        whole.is_grouped = !is_plain && removes_duplicates(body);
+        lower_outer(lowering, whole);
     } else {
         lower_body_rows(lowering, body, false, NULL);
         if (begin_clause(lowering, "", whole.order)) {

@@ -42,21 +42,24 @@ void lower_unary(struct lowering *lowering, const struct sql_node *node);
 /* Prints a value for a sum or a product, to which a wide decimal's exact precision is nothing. */
 void lower_loosely(struct lowering *lowering, const struct sql_node *node);
 
-/* predicate.c. Whether two values of this one type are equal exactly when DuckDB says so. */
-bool compares_plainly(const struct lowering *lowering, struct sql_type type);
-
-/* Whether DuckDB's least and greatest of them are T-SQL's. */
-bool sorts_plainly(const struct lowering *lowering, struct sql_type type);
-
-/* The collation in which a list of values meet. Refuses one that is not known. */
+/* predicate.c. The collation in which a list of values meet. Refuses one that is not known. */
 enum collation collation_among(struct lowering *lowering, const struct sql_node *values);
 
 /* A function's pattern, or NULL to refuse it. */
 typedef const char *choose_pattern(struct lowering *lowering, const struct sql_node *call);
 
+/* function.c. The value of an integer literal, or -1. */
+int64_t literal_count(const struct sql_node *node);
+
+/* regular_expression.c */
+choose_pattern regular_expression_pattern;
+
 /* aggregate.c */
 choose_pattern sum_pattern, average_pattern, extreme_pattern, joined_pattern, percentile_pattern,
     neighbour_pattern;
+
+/* A structure that sorts as `value` should, and holds it as its member `value`. */
+const char *keyed_pattern(struct lowering *lowering, const char *value, struct sql_type type);
 void lower_aggregated(struct lowering *lowering, const struct sql_node *call);
 void lower_window(struct lowering *lowering, const struct sql_node *window);
 

@@ -44,6 +44,8 @@ void refuse_unknown_sources(struct lowering *lowering, const struct sql_node *so
         if (node->kind == SQL_JOIN) {
             refuse_unknown_sources(lowering, node->child[0]);
             refuse_unknown_sources(lowering, node->child[1]);
+        } else if (node->flags & SQL_FLAG_SOME_ROWS) {
+            lowering_refuse(lowering, node, "TABLESAMPLE or FOR SYSTEM_TIME");
         } else if (node->source->kind == SOURCE_EXTERNAL && node->kind == SQL_TABLE) {
             const struct sql_node *names = node->child[0];
             if (!names->next || names->next->next || text_equal_folded(names->text, "sys") ||

@@ -107,11 +107,23 @@ static void lower_query_statement(struct lowering *lowering, struct step_list *s
     }
 }
 
+#define NOTE_TIME "SET VARIABLE \"@@now\" = tsql_clock(0)"
+
+static bool reads_clock(const struct lowering *lowering, const struct sql_node *node)
+{
+    bool reads = lowering->body.reads_clock && is_clock_call(node, NULL);
+    for (size_t index = 0; lowering->body.reads_clock && index < sql_child_count(node->kind);
+         index++) {
+        reads = reads || sql_find(node->child[index], is_clock_call, NULL);
+    }
+    return reads;
+}
+
 static void lower_branching(struct lowering *lowering, struct step_list *steps,
                             const struct sql_node *statement)
 {
     bool loops = statement->kind == SQL_WHILE;
-    EMIT(lowering, "SELECT ");
+    EMIT(lowering, reads_clock(lowering, statement->child[0]) ? NOTE_TIME ";\n" : "", "SELECT ");
     lower_condition(lowering, statement->child[0]);
     struct step *step = add_step(lowering, steps, loops ? STEP_WHILE : STEP_IF, statement);
     set_row_count(lowering, &step->steps, statement, "0");
@@ -274,17 +286,22 @@ static bool is_missing(const struct sql_node *node, const void *context)
     return node->kind == SQL_TABLE && node->source && node->source->kind == SOURCE_MISSING;
 }
 
+static bool holds_statements(const struct sql_node *statement)
+{
+    return statement->kind == SQL_BLOCK || statement->kind == SQL_BATCH ||
+           statement->kind == SQL_TRY;
+}
+
 /* A table that does not exist is a fault only when the statement that names it runs. */
 static const struct sql_node *find_missing(const struct sql_node *statement)
 {
     enum sql_kind kind = statement->kind;
     size_t count = kind == SQL_IF || kind == SQL_WHILE ? 1 : sql_child_count(kind);
-    bool holds_statements =
-        kind == SQL_BLOCK || kind == SQL_BATCH || kind == SQL_TRY ||
+    bool is_skipped =
+        holds_statements(statement) ||
         (kind == SQL_EXECUTE && !sql_find_kind(statement->child[EXECUTE_CALLEE], SQL_RENAME));
     const struct sql_node *found = NULL;
-    for (size_t index = 0; !found && !holds_statements && kind != SQL_DROP && index < count;
-         index++) {
+    for (size_t index = 0; !found && !is_skipped && kind != SQL_DROP && index < count; index++) {
         found = sql_find(statement->child[index], is_missing, NULL);
     }
     return found;
@@ -298,6 +315,9 @@ void lower_statements(struct lowering *lowering, struct step_list *steps,
         lowering->refused = false;
         if (lowering->body.tracks_place) {
             note_place(lowering, steps, statement);
+        }
+        if (!holds_statements(statement) && reads_clock(lowering, statement)) {
+            add_sql(lowering, steps, STEP_RUN, statement, NOTE_TIME);
         }
         if (missing) {
             add_missing(lowering, steps, missing);
@@ -313,6 +333,8 @@ static bool note_needs(const struct sql_node *node, const void *context)
     if (node->kind == SQL_VARIABLE || node->kind == SQL_CALL) {
         body->counts_rows |= TEXT_IS_ONE_OF(node->text, "@@ROWCOUNT", "ROWCOUNT_BIG");
         body->tracks_place |= TEXT_IS_ONE_OF(node->text, "ERROR_LINE", "ERROR_PROCEDURE");
+        body->reads_clock |= is_clock_call(node, NULL);
+        body->seeds_random |= is_seeding_call(node);
     }
     body->has_transactions |= node->kind == SQL_TRANSACTION;
     body->has_table_variables |= node->kind == SQL_DEFINITION && node->child[1] && node->source;
@@ -326,6 +348,8 @@ struct step_list lower_body(const struct generation *generation, const struct do
     struct lowering lowering = {generation, generation->arena, document, is_batch};
     struct step_list steps = {0};
     sql_find(document->statements, note_needs, &lowering.body);
+    lowering.body.reads_clock &= document->statements && (document->statements->next ||
+                                                          document->statements->kind != SQL_QUERY);
     lower_statements(&lowering, &steps, document->statements);
     if (lowering.body.has_transactions && !is_batch) {
         require_ended_transaction(&lowering, &steps, sql_last(document->statements));

@@ -23,11 +23,6 @@ const char *column_name(struct lowering *lowering, struct column_list columns, s
 void emit_column_name(struct lowering *lowering, struct column_list columns, size_t index);
 void emit_text(struct lowering *lowering, const char *text);
 
-/* lower_comparable's form for the SQL `value`, and whether that is the value itself. */
-const char *comparable_form(const struct lowering *lowering, const char *value,
-                            struct sql_type type);
-bool is_own_key(const struct lowering *lowering, struct sql_type type);
-
 /* Prints the SQL `value`, converted. `flags` may be SQL_FLAG_STORING. */
 void lower_converted(struct lowering *lowering, const struct sql_node *place, const char *value,
                      struct sql_type from, struct sql_type to, unsigned flags);
@@ -91,6 +86,11 @@ bool lower_definition(struct lowering *lowering, struct step_list *steps,
 void lower_creation(struct lowering *lowering, struct step_list *steps,
                     const struct sql_node *table, const struct sql_node *definitions,
                     const struct sql_node *query);
+
+/* keys.c */
+bool is_in_primary_key(const struct sql_node *definitions, const struct sql_node *column);
+void lower_keys(struct lowering *lowering, struct step_list *steps, const struct sql_source *table,
+                const struct sql_node *definitions);
 
 /* errors.c */
 void lower_try(struct lowering *lowering, struct step_list *steps,

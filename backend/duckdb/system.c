@@ -104,7 +104,8 @@ static const struct {
     const char *sql;
 } functions[] = {
     {"COL_LENGTH", 2,
-     "(SELECT CAST(min(coalesce(max_length, error('the local engine does not know this length'))) "
+     "(SELECT CAST(min(coalesce(max_length, error('COL_LENGTH of this column cannot run on the "
+     "local engine'))) "
      "AS SMALLINT) FROM ?c WHERE " IS_NAMED("table_name") " AND ?f(name) = ?f($2))"},
     {"DB_NAME", 0, "?n"},
     {"OBJECT_ID", 1, FIND_OBJECT(RELATIONS " UNION ALL " PROCEDURES) ")"},

@@ -26,12 +26,12 @@ static bool order_by_position(struct binder *binder, struct sql_node *item,
     return true;
 }
 
-/* A bare name is a result column's before it is a source's. */
+/* A bare name is a result column's before it is a source's. It may be quoted as its alias was. */
 static bool order_by_name(struct binder *binder, struct sql_node *item,
                           const struct sql_source *result)
 {
     struct sql_node *value = item->child[0];
-    if (value->kind != SQL_COLUMN || value->child[0]) {
+    if (value->kind != SQL_STRING && (value->kind != SQL_COLUMN || value->child[0])) {
         return false;
     }
     FOR_EACH(column, result->columns) {

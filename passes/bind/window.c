@@ -19,7 +19,8 @@ static const char *window_fault(const struct sql_node *call, enum function_class
     if (class == FUNCTION_PERCENTILE) {
         return window->child[WINDOW_ORDER] ? "takes its order from WITHIN GROUP, not OVER" : NULL;
     }
-    if (class != FUNCTION_AGGREGATE && !window->child[WINDOW_ORDER]) {
+    if ((class != FUNCTION_AGGREGATE || window->child[WINDOW_START]) &&
+        !window->child[WINDOW_ORDER]) {
         return "needs ORDER BY in its OVER clause";
     }
     if (class == FUNCTION_RANKING && window->child[WINDOW_START]) {

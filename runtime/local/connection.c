@@ -43,6 +43,9 @@ static enum step_outcome failure(struct reply *reply, const char *message)
         reply->arena, message,
         text_valid_length(message, quotation ? (size_t)(quotation - message) : strlen(message)));
     reply->error = tsql_error_text(reply->arena, reply->error);
+    if (strstr(reply->error, " cannot run on the local engine")) {
+        reply->code = "unsupported_locally";
+    }
     if (lacks_room(reply->error)) {
         reply->error = TEXT_JOIN(reply->arena, "the data folder has no room left: ", reply->error);
     }

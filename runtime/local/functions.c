@@ -62,9 +62,9 @@ static bool register_function(duckdb_connection connection, const struct functio
 bool register_tsql_functions(duckdb_connection connection)
 {
     static const struct function *const tables[] = {
-        conversion_functions, number_functions,    date_functions,
-        zone_functions,       format_functions,    json_functions,
-        string_functions,     collation_functions, binary_functions};
+        conversion_functions, number_functions, date_functions,   zone_functions,
+        format_functions,     json_functions,   string_functions, search_functions,
+        binary_functions,     key_functions,    parse_functions};
     bool registered = true;
     for (size_t index = 0; index < COUNT_OF(tables); index++) {
         for (const struct function *entry = tables[index]; registered && entry->name; entry++) {
@@ -78,8 +78,11 @@ bool register_tsql_functions(duckdb_connection connection)
 const char *tsql_error_text(struct arena *arena, const char *message)
 {
     static const char overflow[] = "Out of Range Error: Overflow ";
-    if (text_starts_with(message, "Invalid Input Error: Division by zero")) {
-        return "Divide by zero error encountered.";
+    static const char invalid[] = "Invalid Input Error: ";
+    if (text_starts_with(message, invalid)) {
+        message += strlen(invalid);
+        return text_starts_with(message, "Division by zero") ? "Divide by zero error encountered."
+                                                             : message;
     }
     if (!text_starts_with(message, overflow)) {
         return message;

@@ -1,6 +1,7 @@
 /* The functions of dates and times. The last argument of one that gives a time names its type. */
 #include "ir/culture.h"
 #include "runtime/local/tsql/calendar.h"
+#include "support/clock.h"
 
 #include <sys/param.h>
 
@@ -299,7 +300,14 @@ static bool from_parts(struct scalar_call *call)
                      type_name(type));
 }
 
+/* In microseconds since 1970. DuckDB has no function without arguments here, so it takes one. */
+static bool clock_reading(struct scalar_call *call)
+{
+    return call_give_integer(call, clock_now());
+}
+
 const struct function date_functions[] = {
+    {"clock", DUCKDB_TYPE_BIGINT, clock_reading},
     {"dateadd", RETURNS_ANY_TIME, date_add},
     {"datetrunc", RETURNS_ANY_TIME, date_truncate, 1 << 2},
     {"date_bucket", RETURNS_ANY_TIME, date_bucket, 1 << 3},

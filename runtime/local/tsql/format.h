@@ -19,4 +19,7 @@ bool format_time(const struct formatting *formatting, struct slice format);
 /* format.c. Takes a quoted or escaped literal, if one is next. `output` may be NULL. */
 bool format_take_literal(struct slice *format, struct buffer *output);
 
+/* Fails the call for one that is not known. */
+const struct culture *format_find_culture(struct scalar_call *call, struct slice name);
+
 #endif

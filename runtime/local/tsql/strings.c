@@ -6,6 +6,8 @@
 #include <sys/param.h>
 #include <utf8proc.h>
 
+#define WESTERN_EXTRAS "€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
+
 static struct slice skip(const struct value *value, struct slice text, int128 count)
 {
     size_t bounded = (size_t)MIN(MAX(count, 0), (int128)text.length);
@@ -275,6 +277,65 @@ static bool soundex(struct scalar_call *call)
     return true;
 }
 
+static bool western(struct scalar_call *call)
+{
+    call->result.text = call->arguments[0].text;
+    for (struct slice rest = call->result.text; rest.length;) {
+        const char *start = rest.data;
+        if (slice_take(&rest) > 0xFF &&
+            !memmem(WESTERN_EXTRAS, strlen(WESTERN_EXTRAS), start, (size_t)(rest.data - start))) {
+            return call_refuse(call, "COLLATE without _UTF8, of text outside code page 1252,");
+        }
+    }
+    return true;
+}
+
+/* Takes `count` hexadecimal digits, or gives -1. */
+static int32_t take_code(struct slice *text, int count)
+{
+    int32_t code = 0;
+    while (count--) {
+        int digit = text->length ? hex_digit(text->data[0]) : -1;
+        if (digit < 0) {
+            return -1;
+        }
+        slice_take(text);
+        code = code * 16 + digit;
+    }
+    return code;
+}
+
+static int32_t take_escaped(struct slice *text, int32_t escape)
+{
+    struct slice rest = *text;
+    if (rest.length && slice_take(&rest) == escape) {
+        *text = rest;
+        return escape;
+    }
+    int32_t code = take_code(text, slice_take_word(text, "+") ? 6 : 4);
+    if (code >> 10 != 0xD800 >> 10 || !text->length || slice_take(text) != escape) {
+        return code;
+    }
+    int32_t low = take_code(text, 4);
+    return low >> 10 == 0xDC00 >> 10 ? 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF) : -1;
+}
+
+/* (text[, escape]) */
+static bool unescape(struct scalar_call *call)
+{
+    struct slice mark = call->count > 1 ? call->arguments[1].text : (struct slice){"\\", 1};
+    int32_t escape = mark.length ? slice_take(&mark) : -1;
+    for (struct slice rest = call->arguments[0].text; rest.length;) {
+        int32_t character = slice_take(&rest);
+        character = character == escape ? take_escaped(&rest, escape) : character;
+        if (character < 0 || !utf8proc_codepoint_valid(character)) {
+            return call_fail(call, "The provided Unicode escape sequence is invalid.");
+        }
+        add_character(&call->output, character);
+    }
+    return true;
+}
+
 /* (text, limit): STRING_AGG fails rather than cut its result. */
 static bool check_aggregate(struct scalar_call *call)
 {
@@ -304,6 +365,8 @@ const struct function string_functions[] = {
     {"quotename", DUCKDB_TYPE_VARCHAR, quote_name},
     {"parsename", DUCKDB_TYPE_VARCHAR, parse_name},
     {"soundex", DUCKDB_TYPE_VARCHAR, soundex},
+    {"western", DUCKDB_TYPE_VARCHAR, western},
+    {"unescape", DUCKDB_TYPE_VARCHAR, unescape},
     {"aggregated", DUCKDB_TYPE_VARCHAR, check_aggregate},
     {0},
 };

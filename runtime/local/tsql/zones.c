@@ -1,116 +1,15 @@
 /* AT TIME ZONE and offsets. Windows' names of zones lead to the system's tz database. */
 #include "runtime/local/tsql/calendar.h"
+#include "runtime/local/tsql/zone_names.h"
 #include "support/file.h"
-
-/* A name goes on with " Standard Time", unless it is UTC's or has that already. */
-static const char *const zone_names[][2] = {
-    {"UTC", "Etc/UTC"},
-    {"GMT", "Europe/London"},
-    {"Eastern", "America/New_York"},
-    {"Central", "America/Chicago"},
-    {"Mountain", "America/Denver"},
-    {"Pacific", "America/Los_Angeles"},
-    {"W. Europe", "Europe/Berlin"},
-    {"Romance", "Europe/Paris"},
-    {"Central Europe", "Europe/Budapest"},
-    {"Central European", "Europe/Warsaw"},
-    {"AUS Eastern", "Australia/Sydney"},
-    {"India", "Asia/Kolkata"},
-    {"China", "Asia/Shanghai"},
-    {"Tokyo", "Asia/Tokyo"},
-    {"Afghanistan", "Asia/Kabul"},
-    {"Alaskan", "America/Anchorage"},
-    {"Aleutian", "America/Adak"},
-    {"Arab", "Asia/Riyadh"},
-    {"Arabian", "Asia/Dubai"},
-    {"Arabic", "Asia/Baghdad"},
-    {"Argentina", "America/Argentina/Buenos_Aires"},
-    {"Atlantic", "America/Halifax"},
-    {"AUS Central", "Australia/Darwin"},
-    {"Azerbaijan", "Asia/Baku"},
-    {"Azores", "Atlantic/Azores"},
-    {"Bangladesh", "Asia/Dhaka"},
-    {"Belarus", "Europe/Minsk"},
-    {"Canada Central", "America/Regina"},
-    {"Cape Verde", "Atlantic/Cape_Verde"},
-    {"Caucasus", "Asia/Yerevan"},
-    {"Cen. Australia", "Australia/Adelaide"},
-    {"Central America", "America/Guatemala"},
-    {"Central Pacific", "Pacific/Guadalcanal"},
-    {"Central Standard Time (Mexico)", "America/Mexico_City"},
-    {"Chatham Islands", "Pacific/Chatham"},
-    {"Cuba", "America/Havana"},
-    {"Dateline", "Etc/GMT+12"},
-    {"E. Africa", "Africa/Nairobi"},
-    {"E. Australia", "Australia/Brisbane"},
-    {"E. Europe", "Europe/Chisinau"},
-    {"E. South America", "America/Sao_Paulo"},
-    {"Eastern Standard Time (Mexico)", "America/Cancun"},
-    {"Egypt", "Africa/Cairo"},
-    {"Ekaterinburg", "Asia/Yekaterinburg"},
-    {"Fiji", "Pacific/Fiji"},
-    {"FLE", "Europe/Helsinki"},
-    {"Georgian", "Asia/Tbilisi"},
-    {"Greenwich", "Atlantic/Reykjavik"},
-    {"GTB", "Europe/Bucharest"},
-    {"Hawaiian", "Pacific/Honolulu"},
-    {"Iran", "Asia/Tehran"},
-    {"Israel", "Asia/Jerusalem"},
-    {"Jordan", "Asia/Amman"},
-    {"Korea", "Asia/Seoul"},
-    {"Line Islands", "Pacific/Kiritimati"},
-    {"Lord Howe", "Australia/Lord_Howe"},
-    {"Mauritius", "Indian/Mauritius"},
-    {"Middle East", "Asia/Beirut"},
-    {"Montevideo", "America/Montevideo"},
-    {"Morocco", "Africa/Casablanca"},
-    {"Mountain Standard Time (Mexico)", "America/Mazatlan"},
-    {"Pacific Standard Time (Mexico)", "America/Tijuana"},
-    {"Myanmar", "Asia/Yangon"},
-    {"Nepal", "Asia/Kathmandu"},
-    {"New Zealand", "Pacific/Auckland"},
-    {"Newfoundland", "America/St_Johns"},
-    {"North Asia", "Asia/Krasnoyarsk"},
-    {"North Asia East", "Asia/Irkutsk"},
-    {"Pacific SA", "America/Santiago"},
-    {"Pakistan", "Asia/Karachi"},
-    {"Paraguay", "America/Asuncion"},
-    {"Russian", "Europe/Moscow"},
-    {"SA Eastern", "America/Cayenne"},
-    {"SA Pacific", "America/Bogota"},
-    {"SA Western", "America/La_Paz"},
-    {"Samoa", "Pacific/Apia"},
-    {"SE Asia", "Asia/Bangkok"},
-    {"Singapore", "Asia/Singapore"},
-    {"South Africa", "Africa/Johannesburg"},
-    {"Sri Lanka", "Asia/Colombo"},
-    {"Taipei", "Asia/Taipei"},
-    {"Tasmania", "Australia/Hobart"},
-    {"Tonga", "Pacific/Tongatapu"},
-    {"Turkey", "Europe/Istanbul"},
-    {"Ulaanbaatar", "Asia/Ulaanbaatar"},
-    {"US Eastern", "America/Indiana/Indianapolis"},
-    {"US Mountain", "America/Phoenix"},
-    {"UTC+12", "Etc/GMT-12"},
-    {"UTC+13", "Etc/GMT-13"},
-    {"UTC-02", "Etc/GMT+2"},
-    {"UTC-08", "Etc/GMT+8"},
-    {"UTC-09", "Etc/GMT+9"},
-    {"UTC-11", "Etc/GMT+11"},
-    {"Venezuela", "America/Caracas"},
-    {"Vladivostok", "Asia/Vladivostok"},
-    {"W. Australia", "Australia/Perth"},
-    {"W. Central Africa", "Africa/Lagos"},
-    {"West Asia", "Asia/Tashkent"},
-    {"West Pacific", "Pacific/Port_Moresby"},
-    {"Yakutsk", "Asia/Yakutsk"},
-};
+#include "support/map.h"
 
 /* The second part of a TZif file, as RFC 8536 lays it out. */
 struct zone {
     const unsigned char *times, *kinds, *offsets;
     int64_t count;
     const char *rule; /* For after the last change, such as EST5EDT,M3.2.0,M11.1.0. */
+    const struct zone_name *name;
 };
 
 static int64_t read_signed(const unsigned char *bytes, int width)
@@ -136,11 +35,11 @@ static size_t part_size(const unsigned char *header, int time_size)
     return size;
 }
 
-static const struct zone *read_zone(struct arena *arena, const char *name)
+static struct zone *read_zone(struct arena *arena, const struct zone_name *name)
 {
     size_t length;
     const unsigned char *file = (const unsigned char *)file_read(
-        arena, TEXT_JOIN(arena, "/usr/share/zoneinfo/", name), SIZE_MAX, &length);
+        arena, TEXT_JOIN(arena, "/usr/share/zoneinfo/", name->location), SIZE_MAX, &length);
     if (!file || length < HEADER_SIZE || part_size(file, 4) + HEADER_SIZE > length) {
         return NULL;
     }
@@ -152,40 +51,34 @@ static const struct zone *read_zone(struct arena *arena, const char *name)
     const unsigned char *times = header + HEADER_SIZE;
     return arena_copy(arena,
                       &(struct zone){times, times + 8 * count, times + 9 * count, count,
-                                     (const char *)header + part_size(header, 8) + 1},
+                                     (const char *)header + part_size(header, 8) + 1, name},
                       sizeof(struct zone));
 }
 
-static bool is_called(struct slice name, const char *stem)
-{
-    return slice_take_word(&name, stem) &&
-           slice_is(name,
-                    text_starts_with(stem, "UTC") || strchr(stem, '(') ? "" : " Standard Time");
-}
-
-static const struct zone *find_zone(struct scalar_call *call, struct slice name)
+static const struct zone *find_zone(struct scalar_call *call, struct slice text)
 {
     if (!call->arena) {
         call->arena = arena_create();
-        call->cache = (void *)ARENA_ARRAY(call->arena, const struct zone *, COUNT_OF(zone_names));
+        call->cache = ARENA_NEW(call->arena, struct map);
     }
-    const struct zone **zones = (const struct zone **)call->cache;
-    for (size_t index = 0; index < COUNT_OF(zone_names); index++) {
-        if (is_called(slice_trim_end(name), zone_names[index][0])) {
-            zones[index] =
-                zones[index] ? zones[index] : read_zone(call->arena, zone_names[index][1]);
-            if (!zones[index]) {
-                call_fail(call, "AT TIME ZONE needs the system's tzdata, which lacks %s",
-                          zone_names[index][1]);
-            }
-            return zones[index];
-        }
+    const struct zone_name *name = zone_name_find(text);
+    if (!name) {
+        call_fail(call,
+                  "The time zone parameter '%.*s' provided to AT TIME ZONE clause is invalid.",
+                  QUOTED(text));
+        return NULL;
     }
-    call_fail(call,
-              "The time zone parameter '%.*s' provided to AT TIME ZONE clause is invalid, or "
-              "is not known to the local engine.",
-              QUOTED(name));
-    return NULL;
+    struct zone *zone = map_get(call->cache, name->stem);
+    if (zone) {
+        return zone;
+    }
+    zone = read_zone(call->arena, name);
+    if (zone) {
+        map_add(call->arena, call->cache, name->stem, zone);
+    } else {
+        call_fail(call, "AT TIME ZONE needs the system's tzdata, which lacks %s", name->location);
+    }
+    return zone;
 }
 
 /* Takes [sign]hours[:minutes], if it is next. */
@@ -219,7 +112,8 @@ static int64_t take_change(const char **text, int year)
     return first + day * TICKS_A_DAY + take_duration(text, 2 * TICKS_AN_HOUR);
 }
 
-static int64_t offset_by_rule(const char *rule, int64_t utc)
+/* `changes`, if given, replaces the dates in the rule. */
+static int64_t offset_by_rule(const char *rule, const char *changes, int64_t utc)
 {
     skip_abbreviation(&rule);
     int64_t standard = -take_duration(&rule, 0);
@@ -229,29 +123,14 @@ static int64_t offset_by_rule(const char *rule, int64_t utc)
     skip_abbreviation(&rule);
     int64_t daylight = -take_duration(&rule, -standard - TICKS_AN_HOUR);
     int year = civil_of(utc).year;
+    rule = changes ? changes : rule;
     int64_t start = take_change(&rule, year) - standard, end = take_change(&rule, year) - daylight;
     bool is_daylight = start < end ? utc >= start && utc < end : utc >= start || utc < end;
     return is_daylight ? daylight : standard;
 }
 
-/* Windows keeps no long history, and applies a zone's rules of about 2000 to all earlier years.
- * Such a year is read as one from then whose dates fall on the same days of the week. */
-static int64_t within_history(int64_t utc)
+static int64_t recorded_offset(const struct zone *zone, int64_t utc)
 {
-    int year = civil_of(utc).year;
-    int64_t march = civil_ticks((struct civil){year, 3, 1});
-    for (int other = 2006; year < 1996; other--) {
-        int64_t distance = civil_ticks((struct civil){other, 3, 1}) - march;
-        if (distance % (7 * TICKS_A_DAY) == 0) {
-            return utc + distance;
-        }
-    }
-    return utc;
-}
-
-static int64_t offset_at(const struct zone *zone, int64_t utc)
-{
-    utc = within_history(utc < 0 ? 0 : utc);
     int64_t seconds = (utc - TICKS_AT_1970) / TICKS_A_SECOND, low = 0, high = zone->count;
     while (low < high) {
         int64_t middle = (low + high) / 2;
@@ -262,9 +141,42 @@ static int64_t offset_at(const struct zone *zone, int64_t utc)
         }
     }
     if (low == zone->count) {
-        return offset_by_rule(zone->rule, utc);
+        return offset_by_rule(zone->rule, NULL, utc);
     }
     return read_signed(zone->offsets + (low ? 6 * zone->kinds[low - 1] : 0), 4) * TICKS_A_SECOND;
+}
+
+/* Windows has recorded every change since the last of these years. Its history of a zone starts in
+ * one of them, and stands for all earlier ones, so an offset is sure if they all have it. */
+static bool is_sure(const struct zone *zone, int64_t utc)
+{
+    enum {
+        FIRST_YEAR = 2003,
+        LAST_YEAR = 2016
+    };
+    struct civil moment = civil_of(utc);
+    int64_t offset = recorded_offset(zone, utc);
+    bool agrees = true;
+    for (int year = FIRST_YEAR; moment.year < LAST_YEAR && year <= LAST_YEAR; year++) {
+        int64_t day = civil_ticks((struct civil){year, moment.month, 1}) + moment.day * TICKS_A_DAY;
+        agrees &= recorded_offset(zone, day - 7 * TICKS_A_DAY) == offset &&
+                  recorded_offset(zone, day + 7 * TICKS_A_DAY) == offset;
+    }
+    return agrees;
+}
+
+static int64_t offset_at(const struct zone *zone, int64_t utc)
+{
+    utc = utc < 0 ? 0 : utc;
+    return civil_of(utc).year < zone->name->first_year
+               ? offset_by_rule(zone->rule, zone->name->earlier_changes, utc)
+               : recorded_offset(zone, utc);
+}
+
+static bool check_history(struct scalar_call *call, const struct zone *zone, int64_t ticks)
+{
+    return zone->name->first_year || is_sure(zone, ticks < 0 ? 0 : ticks) ||
+           call_refuse(call, "AT TIME ZONE of this zone before 2016");
 }
 
 static bool give_instant(struct scalar_call *call, int64_t utc, int64_t offset)
@@ -278,7 +190,7 @@ static bool to_zone(struct scalar_call *call)
 {
     const struct zone *zone = find_zone(call, call->arguments[1].text);
     int64_t utc = utc_ticks(&call->arguments[0]);
-    return zone && give_instant(call, utc, offset_at(zone, utc));
+    return zone && check_history(call, zone, utc) && give_instant(call, utc, offset_at(zone, utc));
 }
 
 /* The instant when the zone's clock reads so. A reading that a change skips or repeats is taken
@@ -286,7 +198,7 @@ static bool to_zone(struct scalar_call *call)
 static bool in_zone(struct scalar_call *call)
 {
     const struct zone *zone = find_zone(call, call->arguments[1].text);
-    if (!zone) {
+    if (!zone || !check_history(call, zone, call->arguments[0].ticks)) {
         return false;
     }
     int64_t local = call->arguments[0].ticks;

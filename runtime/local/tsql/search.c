@@ -1,125 +1,61 @@
-/* What depends on a collation: keys, searching and LIKE. The last argument of each is an
- * `enum collation`. */
-#include "runtime/local/tsql/call.h"
+/* Searching text, and LIKE. The last argument of each is an `enum collation`. */
+#include "runtime/local/tsql/weights.h"
 
 #include <utf8proc.h>
 
 static enum collation collation_of(const struct scalar_call *call)
 {
-    return (enum collation)call->arguments[call->count - 1].exact;
+    return (enum collation)(call->arguments[call->count - 1].exact % COLLATION_OLD_ORDER);
 }
 
-static int32_t base_letter(int32_t character)
+/* A number that is in the collation's order, and is the same for characters that it equates. */
+static int64_t rank(int32_t character, enum collation collation)
 {
-    int32_t parts[4];
-    int boundary = 0;
-    utf8proc_ssize_t count =
-        utf8proc_decompose_char(character, parts, COUNT_OF(parts), UTF8PROC_DECOMPOSE, &boundary);
-    bool is_accented = count > 1 && count <= (utf8proc_ssize_t)COUNT_OF(parts) &&
-                       utf8proc_category(parts[1]) == UTF8PROC_CATEGORY_MN;
-    if (is_accented) {
-        return parts[0];
-    }
-    static const int32_t stroked[][2] = {{0xF8, 'o'}, {0x111, 'd'}, {0x127, 'h'}, {0x142, 'l'}};
-    for (size_t index = 0; index < COUNT_OF(stroked); index++) {
-        if (stroked[index][0] == character) {
-            return stroked[index][1];
-        }
-    }
-    return character;
-}
-
-static int32_t folded(int32_t character, enum collation collation)
-{
-    if (collation < COLLATION_IGNORE_CASE) {
+    if (collation == COLLATION_BINARY) {
         return character;
     }
-    if (character < 0x80) {
-        return character >= 'A' && character <= 'Z' ? character | ' ' : character;
+    const char *pair = ligature_letters(character);
+    struct weight weight = weight_of(pair ? pair[0] : character);
+    if (weight.kind != WEIGHT_LETTER) {
+        return character;
     }
-    character = character == 0x3C2 ? 0x3C3 : utf8proc_tolower(character); /* Final sigma. */
-    return collation == COLLATION_IGNORE_ACCENTS ? base_letter(character) : character;
+    int64_t second = pair ? pair[1] : 0,
+            accent = collation == COLLATION_IGNORE_ACCENTS ? 0 : weight.accent;
+    bool is_capital = collation == COLLATION_LINGUISTIC && utf8proc_tolower(character) != character;
+    return (int64_t)(weight.rank + 1) << 32 | second << 16 | accent << 2 | is_capital << 1 |
+           weight.is_raised;
 }
 
-/* Latin1_General puts punctuation before digits, and those before letters. */
-static int32_t weight(int32_t letter)
+static bool is_same(int32_t left, int32_t right, enum collation collation)
 {
-    static const char symbols[] = " \t\n\v\f\r!\"#$%&()*,./:;?@[\\]^_`{|}~+<=>";
-    if (letter >= 0x80) {
-        return letter;
+    if (left == right || collation == COLLATION_BINARY || left < 0 || right < 0) {
+        return left == right;
     }
-    const char *symbol = letter ? strchr(symbols, letter) : NULL;
-    return symbol ? (int32_t)(symbol - symbols) + 2 : letter;
-}
-
-/* Hyphens, apostrophes and control characters only break ties. */
-static bool is_minor(int32_t character)
-{
-    return character == '-' || character == '\'' || character < '\t' ||
-           (character > '\r' && character < ' ');
-}
-
-static const char *expansion(int32_t character)
-{
-    switch (character) {
-    case 0xDF:
-        return "ss";
-    case 0xE6:
-        return "ae";
-    case 0x153:
-        return "oe";
-    default:
-        return NULL;
+    if (left < 0x80 && right < 0x80) {
+        return collation != COLLATION_LINGUISTIC &&
+               utf8proc_tolower(left) == utf8proc_tolower(right);
     }
+    return rank(left, collation) == rank(right, collation);
 }
 
-enum level {
-    LETTERS,
-    ACCENTS,
-    CASES,
-    MINOR_MARKS
-};
-
-static void add_weights(struct buffer *key, int32_t character, enum level level)
+/* Whether `first`, with the letter that it takes from `rest`, spells the ligature. */
+static bool take_spelling(int32_t ligature, int32_t first, struct slice *rest,
+                          enum collation collation)
 {
-    int32_t lower = folded(character, COLLATION_IGNORE_CASE),
-            base = folded(lower, COLLATION_IGNORE_ACCENTS);
-    const char *letters = expansion(lower);
-    if (level == MINOR_MARKS) {
-        buffer_repeat(key, is_minor(character) ? (char)(character + 3) : '\2', letters ? 2 : 1);
-    } else if (is_minor(character)) {
-        return;
-    } else if (level == CASES) {
-        buffer_repeat(key, lower == character ? 'a' : 'b', letters ? 2 : 1);
-    } else if (letters) {
-        buffer_add(key, letters);
-    } else {
-        add_character(key, level == LETTERS ? weight(base) : lower);
-    }
+    const char *pair = collation == COLLATION_BINARY ? NULL : ligature_letters(ligature);
+    int32_t capital = utf8proc_tolower(ligature) == ligature ? 0 : 'a' - 'A';
+    return pair && rest->length && is_same(pair[0] - capital, first, collation) &&
+           is_same(pair[1] - capital, slice_take(rest), collation);
 }
 
-/* Text whose bytes sort as the collation sorts the argument. */
-static bool sort_key(struct scalar_call *call)
+/* Takes from `text` what matches `character`, which `wanted` follows. */
+static bool take_same(struct slice *text, int32_t character, struct slice *wanted,
+                      enum collation collation)
 {
-    struct slice text = slice_trim_end(call->arguments[0].text);
-    enum collation collation = collation_of(call);
-    for (enum level level = LETTERS; level <= MINOR_MARKS; level++) {
-        if ((level == ACCENTS && collation == COLLATION_IGNORE_ACCENTS) ||
-            (level == CASES && collation != COLLATION_LINGUISTIC)) {
-            continue;
-        }
-        for (struct slice rest = text; rest.length;) {
-            add_weights(&call->output, slice_take(&rest), level);
-        }
-        buffer_add_byte(&call->output, '\1');
-    }
-    return true;
-}
-
-static bool without_trailing_spaces(struct scalar_call *call)
-{
-    call->result.text = slice_trim_end(call->arguments[0].text);
-    return true;
+    int32_t found = slice_take(text);
+    return is_same(found, character, collation) ||
+           take_spelling(found, character, wanted, collation) ||
+           take_spelling(character, found, text, collation);
 }
 
 /* Takes `wanted` from the front of `text`, if it is there. */
@@ -127,8 +63,7 @@ static bool take_match(struct slice *text, struct slice wanted, enum collation c
 {
     struct slice rest = *text;
     while (wanted.length) {
-        if (!rest.length ||
-            folded(slice_take(&rest), collation) != folded(slice_take(&wanted), collation)) {
+        if (!rest.length || !take_same(&rest, slice_take(&wanted), &wanted, collation)) {
             return false;
         }
     }
@@ -139,7 +74,7 @@ static bool take_match(struct slice *text, struct slice wanted, enum collation c
 /* Returns where `wanted` starts, or NULL, and moves `text` past it. */
 static const char *find(struct slice *text, struct slice wanted, enum collation collation)
 {
-    if (collation < COLLATION_IGNORE_CASE) {
+    if (collation == COLLATION_BINARY) {
         const char *start = memmem(text->data, text->length, wanted.data, wanted.length);
         if (start) {
             const char *end = start + wanted.length;
@@ -188,7 +123,7 @@ static bool replace(struct scalar_call *call)
 static int64_t index_among(int32_t character, struct slice others, enum collation collation)
 {
     for (int64_t index = 0; others.length; index++) {
-        if (folded(slice_take(&others), collation) == folded(character, collation)) {
+        if (is_same(slice_take(&others), character, collation)) {
             return index;
         }
     }
@@ -237,20 +172,35 @@ static bool trim(struct scalar_call *call)
 }
 
 struct matcher {
+    struct scalar_call *call;
     enum collation collation;
     int32_t escape;
     bool ignores_padding;
 };
 
-static int64_t rank(int32_t character, enum collation collation)
+/* A letter without case, or a symbol, is in no range of Latin letters or digits, wherever it is. */
+static bool is_placed(int32_t character, int32_t low, int32_t high)
 {
-    if (collation == COLLATION_BINARY) {
-        return character;
+    utf8proc_category_t category = utf8proc_category(character);
+    bool may_be_among = category == UTF8PROC_CATEGORY_LU || category == UTF8PROC_CATEGORY_LL ||
+                        (category >= UTF8PROC_CATEGORY_ND && category <= UTF8PROC_CATEGORY_NO) ||
+                        weight_of(low).rank < weight_of('0').rank;
+    return !weight_of(low).is_unplaced && !weight_of(high).is_unplaced &&
+           !(may_be_among && weight_of(character).is_unplaced);
+}
+
+static bool is_in_range(const struct matcher *matcher, int32_t character, int32_t low, int32_t high)
+{
+    enum collation collation = matcher->collation;
+    if (low == high || low < 0 || high < 0) {
+        return low == high && is_same(character, low, collation);
     }
-    int32_t lower = folded(character, COLLATION_IGNORE_CASE);
-    int64_t letter = is_minor(lower) ? 0 : weight(folded(lower, COLLATION_IGNORE_ACCENTS));
-    int32_t accent = collation == COLLATION_IGNORE_ACCENTS ? folded(lower, collation) : lower;
-    return letter << 32 | accent << 1 | (collation == COLLATION_LINGUISTIC && lower != character);
+    if (collation != COLLATION_BINARY && (character | low | high) >= 0x80 &&
+        !is_placed(character, low, high)) {
+        call_refuse(matcher->call, "a range of LIKE over this script, in this collation,");
+    }
+    int64_t position = rank(character, collation);
+    return position >= rank(low, collation) && position <= rank(high, collation);
 }
 
 static int32_t take_literal(const struct matcher *matcher, struct slice *pattern)
@@ -266,15 +216,13 @@ static int32_t take_literal(const struct matcher *matcher, struct slice *pattern
 static bool take_class(const struct matcher *matcher, struct slice *pattern, int32_t character)
 {
     bool is_negated = slice_take_word(pattern, "^"), is_member = false;
-    int64_t position = rank(character, matcher->collation);
     while (pattern->length && pattern->data[0] != ']') {
         int32_t low = take_literal(matcher, pattern), high = low;
         if (pattern->length > 1 && pattern->data[0] == '-' && pattern->data[1] != ']') {
             slice_take(pattern);
             high = take_literal(matcher, pattern);
         }
-        is_member |= low >= 0 && high >= 0 && position >= rank(low, matcher->collation) &&
-                     position <= rank(high, matcher->collation);
+        is_member |= is_in_range(matcher, character, low, high);
     }
     return slice_take_word(pattern, "]") && is_member != is_negated;
 }
@@ -288,16 +236,17 @@ static bool take_wildcard(const struct matcher *matcher, struct slice *pattern, 
     return is_next;
 }
 
-static bool take_element(const struct matcher *matcher, struct slice *pattern, int32_t character)
+static bool take_element(const struct matcher *matcher, struct slice *pattern, struct slice *text)
 {
     if (take_wildcard(matcher, pattern, '_')) {
+        slice_take(text);
         return true;
     }
     if (take_wildcard(matcher, pattern, '[')) {
-        return take_class(matcher, pattern, character);
+        return take_class(matcher, pattern, slice_take(text));
     }
-    return folded(take_literal(matcher, pattern), matcher->collation) ==
-           folded(character, matcher->collation);
+    int32_t literal = take_literal(matcher, pattern);
+    return literal >= 0 && take_same(text, literal, pattern, matcher->collation);
 }
 
 /* Returns where the part after any leading % starts to match, or NULL. Only the latest % is ever
@@ -321,7 +270,7 @@ static const char *match(const struct matcher *matcher, struct slice text, struc
             return start;
         }
         has_matched_any = true;
-        if (pattern.length && text.length && take_element(matcher, &pattern, slice_take(&text))) {
+        if (pattern.length && text.length && take_element(matcher, &pattern, &text)) {
             continue;
         }
         if (!retry_text.length) {
@@ -337,7 +286,7 @@ static const char *match(const struct matcher *matcher, struct slice text, struc
 /* (text, pattern, ignores padding[, escape]) */
 static bool like(struct scalar_call *call)
 {
-    struct matcher matcher = {collation_of(call), -1, call->arguments[2].exact != 0};
+    struct matcher matcher = {call, collation_of(call), -1, call->arguments[2].exact != 0};
     if (call->count > 4) {
         struct slice escape = call->arguments[3].text;
         if (slice_characters(escape) != 1) {
@@ -349,21 +298,21 @@ static bool like(struct scalar_call *call)
         matcher.escape = slice_take(&escape);
     }
     return call_give_integer(
-        call, match(&matcher, call->arguments[0].text, call->arguments[1].text) != NULL);
+               call, match(&matcher, call->arguments[0].text, call->arguments[1].text) != NULL) &&
+           !call->is_beyond_engine;
 }
 
 /* (pattern, text, ignores padding) */
 static bool pattern_index(struct scalar_call *call)
 {
-    struct matcher matcher = {collation_of(call), -1, call->arguments[2].exact != 0};
+    struct matcher matcher = {call, collation_of(call), -1, call->arguments[2].exact != 0};
     struct slice text = call->arguments[1].text;
     return call_give_integer(call,
-                             position_of(text, match(&matcher, text, call->arguments[0].text)));
+                             position_of(text, match(&matcher, text, call->arguments[0].text))) &&
+           !call->is_beyond_engine;
 }
 
-const struct function collation_functions[] = {
-    {"key", DUCKDB_TYPE_VARCHAR, without_trailing_spaces, .keeps_unpadded = true},
-    {"sort_key", DUCKDB_TYPE_VARCHAR, sort_key},
+const struct function search_functions[] = {
     {"charindex", DUCKDB_TYPE_BIGINT, character_index},
     {"replace", DUCKDB_TYPE_VARCHAR, replace},
     {"translate", DUCKDB_TYPE_VARCHAR, translate},
