@@ -84,9 +84,10 @@ bool identity_parse(struct arena *arena, const char *text, struct identity *iden
     if (!item_parse(identity->item, &identity->item_kind)) {
         return false;
     }
-    if (!rest++) {
+    if (!rest) {
         return true;
     }
+    rest++;
     for (enum area area = AREA_TABLES; area <= AREA_PROCEDURES && !identity->area; area++) {
         if (text_starts_with(rest, area_prefix(area))) {
             identity->area = area;
