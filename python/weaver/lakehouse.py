@@ -63,6 +63,10 @@ class Store:
         """Where Spark reads the latest content of something under the root."""
         return join_location(lakehouse.spark_root, *parts)
 
+    def relation(self, lakehouse: Lakehouse, schema: str, name: str) -> str | None:
+        """What a query reads in place of a table or view, if not its location or text."""
+        return None
+
     def sibling(self, lakehouse: Lakehouse, name: str) -> Lakehouse | None:
         """The Lakehouse of that name in the same workspace, if Weaver resolves its names."""
         return lakehouse if name.casefold() == lakehouse.name.casefold() else None

@@ -50,6 +50,8 @@ def _find(area: Path, schema: str, name: str) -> Path | None:
 
 def relation(lakehouse: Lakehouse, schema: str, name: str, depth: int = 0) -> str | None:
     """What stands for a table, shortcut or view in a FROM clause; None if there is none."""
+    if given := lakehouse.files_store().relation(lakehouse, schema, name):
+        return given
     if view := _find(lakehouse.root() / VIEWS, schema, name + ".sql"):
         if depth > 100:
             raise LoadError(f"the view {schema}.{name} reads itself")

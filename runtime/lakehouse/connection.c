@@ -19,7 +19,8 @@ static bool send_line(struct connection *connection, const json_t *message, stru
 {
     struct engine *engine = connection->engine;
     if (!connection->channel) {
-        int descriptor = process_connect(&engine->process, engine->folder, engine->spark);
+        int descriptor =
+            process_connect(&engine->process, engine->folder, engine->spark, engine->read_only);
         connection->channel = descriptor < 0 ? NULL : fdopen(descriptor, "r");
     }
     char *text = json_dumps(message, JSON_COMPACT);

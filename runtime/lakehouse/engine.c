@@ -44,6 +44,7 @@ static bool resume(struct engine *engine, const struct engine_request *given,
     engine->access = given->access;
     engine->spark = given->estate->spark;
     engine->warehouse = given->warehouse;
+    engine->read_only = given->read_only;
     engine->attached = (struct texts){0};
     engine->memory = (struct worker_memory){PTHREAD_MUTEX_INITIALIZER, arena};
     return true;
@@ -69,6 +70,7 @@ static void close_engine(struct engine *engine)
 {
     process_stop(&engine->process, "its session is closed");
     arena_destroy(engine->arena);
+    free(engine->process.read_only);
     free(engine);
 }
 

@@ -12,6 +12,7 @@ struct process {
     pthread_mutex_t lock;
     pid_t id; /* Zero when it is not running. */
     int control;
+    char *read_only;   /* The targets that it was started unable to write, one to a line. */
     size_t commits;    /* Under way, so that it must not be killed. */
     char failure[512]; /* Why it cannot be used again in this operation, or empty. */
 };
@@ -22,6 +23,7 @@ struct engine {
     enum access access;
     enum spark_kind spark;
     struct open_engine warehouse;
+    const struct texts *read_only; /* May be NULL. */
     struct texts attached;
     struct worker_memory memory;
     struct process process;
@@ -35,7 +37,8 @@ struct connection {
 
 /* process.c. The first starts the worker if need be, and returns a new socket to it; after -1, the
  * process's failure says why. */
-int process_connect(struct process *process, const char *folder, enum spark_kind spark);
+int process_connect(struct process *process, const char *folder, enum spark_kind spark,
+                    const struct texts *read_only);
 /* Ends the worker, unless it is committing. `reason` is NULL if it has ended by itself. */
 void process_stop(struct process *process, const char *reason);
 void process_count_commit(struct process *process, int change);

@@ -84,9 +84,15 @@ static int spawn(pid_t *id, const char *const *arguments, int control)
 static void start(struct process *process, const char *folder, enum spark_kind spark)
 {
     struct arena *scratch = arena_create();
-    const char *arguments[] = {
-        find_python(scratch), "-uP", "-c", bootstrap, folder, spark_kind_names[spark],
-        find_source(scratch), NULL};
+    const char *arguments[] = {find_python(scratch),
+                               "-uP",
+                               "-c",
+                               bootstrap,
+                               folder,
+                               spark_kind_names[spark],
+                               process->read_only,
+                               find_source(scratch),
+                               NULL};
     int pair[2];
     int error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) ? errno : 0;
     if (!error) {
@@ -125,10 +131,29 @@ static bool hand_over(int control, int descriptor)
     return sendmsg(control, &message, MSG_NOSIGNAL) == 1;
 }
 
-int process_connect(struct process *process, const char *folder, enum spark_kind spark)
+static void end(struct process *process, const char *reason);
+
+/* A worker gives up writing to a mirror's sources for life, so other sources need another. */
+static void confine(struct process *process, const struct texts *read_only)
+{
+    struct arena *scratch = arena_create();
+    const char *wanted = read_only ? texts_join(scratch, *read_only, "\n") : "";
+    if (!text_equal(wanted, process->read_only)) {
+        if (process->id) {
+            end(process, "");
+        }
+        free(process->read_only);
+        process->read_only = strdup(wanted);
+    }
+    arena_destroy(scratch);
+}
+
+int process_connect(struct process *process, const char *folder, enum spark_kind spark,
+                    const struct texts *read_only)
 {
     int pair[2] = {-1, -1};
     pthread_mutex_lock(&process->lock);
+    confine(process, read_only);
     if (!process->id && !process->failure[0]) {
         start(process, folder, spark);
     }
@@ -157,17 +182,22 @@ static void note_ending(struct process *process, int status, const char *reason)
     }
 }
 
+static void end(struct process *process, const char *reason)
+{
+    int status = 0;
+    kill(-process->id, SIGKILL);
+    while (waitpid(process->id, &status, 0) < 0 && errno == EINTR) {
+    }
+    close(process->control);
+    process->id = 0;
+    note_ending(process, status, reason);
+}
+
 void process_stop(struct process *process, const char *reason)
 {
     pthread_mutex_lock(&process->lock);
     if (process->id && !(reason && process->commits)) {
-        int status = 0;
-        kill(-process->id, SIGKILL);
-        while (waitpid(process->id, &status, 0) < 0 && errno == EINTR) {
-        }
-        close(process->control);
-        process->id = 0;
-        note_ending(process, status, reason);
+        end(process, reason);
     }
     pthread_mutex_unlock(&process->lock);
 }

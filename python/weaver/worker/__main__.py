@@ -1,6 +1,6 @@
 """The worker as a child of the runtime, which hands it one socket for each connection.
 
-Usage: python -m weaver.worker ESTATE SPARK, with the control socket as descriptor 3.
+Usage: python -m weaver.worker ESTATE SPARK READ_ONLY, with the control socket as descriptor 3.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from weaver.worker.confinement import confine
 from weaver.worker.failure import Failure
 from weaver.worker.local import choose_host
 from weaver.worker.worker import Worker
@@ -54,6 +55,7 @@ def let_go(channels: Iterable[socket.socket]) -> None:
 
 
 def main() -> None:
+    confine(Path(sys.argv[1]), sys.argv[3].splitlines())
     warnings.filterwarnings("ignore", module="pyspark")
     os.environ["TZ"] = "UTC"  # PySpark reads naive times in the process's zone, which Fabric's is.
     time.tzset()

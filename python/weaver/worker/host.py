@@ -46,6 +46,12 @@ class Host:
         """Removes the shortcut at `path`, never what it leads to. False if it is no shortcut."""
         raise NotImplementedError
 
+    def shortcuts_of(self, target: str) -> set[str]:
+        """The paths of a Lakehouse's shortcuts, under its root."""
+        root = self.lakehouse(target).root()
+        links = filter(Path.is_symlink, (*root.glob("*/*"), *root.glob("*/*/*")))
+        return {link.relative_to(root).as_posix() for link in links}
+
     def end_operation(self) -> None:
         """Forgets whatever may change between operations."""
 

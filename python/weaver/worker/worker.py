@@ -20,6 +20,7 @@ from weaver.worker import (
 )
 from weaver.worker.code import ItemCode
 from weaver.worker.connection import Connection
+from weaver.worker.guard import guarding
 from weaver.worker.host import Host, Share
 from weaver.worker.request import Reply, Request
 from weaver.worker.transaction import RECEIPTS, recover
@@ -129,7 +130,8 @@ class Worker:
                 bookmark,
                 request.holds("reload"),
             )
-        return OPERATIONS[name](connection, request)
+        with guarding(connection, name, request.values):
+            return OPERATIONS[name](connection, request)
 
     def _project_path(self, file: str) -> str | None:
         paths = (code.project_path(file) for code in list(self._code.values()))
