@@ -117,9 +117,9 @@ const char *duckdb_sortable(struct arena *arena, const char *value, struct sql_t
     }
     const char *key = duckdb_comparable(arena, value, type, ignores_case);
     if (type.kind == TYPE_UNIQUEIDENTIFIER) {
-        return TEXT_JOIN(arena, "tsql_guid_key(", key, ")");
+        return TEXT_JOIN(arena, "tsql_guid_key(", value, ")");
     }
     return TYPE_IS_TEXT(type) && key != value
-               ? text_format(arena, "tsql_order(%s, %d)", key, type_collation(type, ignores_case))
+               ? text_format(arena, "tsql_order(%s, %d)", value, type_collation(type, ignores_case))
                : key;
 }

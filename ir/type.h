@@ -39,7 +39,7 @@ enum {
     LARGEST_PRECISION = 38
 };
 
-/* How text compares. Trailing spaces count in none of them. */
+/* How text compares. Trailing spaces count in none of them. Plans hold these numbers. */
 enum collation {
     COLLATION_DEFAULT, /* The Warehouse's. */
     COLLATION_BINARY,

@@ -58,6 +58,8 @@ def test_keys_follow_the_collation(project, item):
     item.feed("Item", [(1, "A", "ONE")])
     assert counts(item.load()["Item"]) == (1, 0, 1, 0, 0)
     assert item.rows("Item") == [[(1, "a", "ONE")]]
+    item.feed("Item", [(1, "A", "ONE"), (2, "ß", "two"), (3, "SS", "three")])
+    assert counts(item.load("--fault-tolerant")["Item"]) == (3, 1, 0, 0, 1)
 
 
 def test_a_body_that_skips_its_query_empties_nothing(item):

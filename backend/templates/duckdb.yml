@@ -5,7 +5,9 @@ phrases:
   signature: weaver_signature(1{{for c in compared}}, s.<<name>>{{end}})
   row_differs: >-
     {{for c in compared}}<<differs>> OR {{end}}{{if compares_some}}t.<<signature_name>> = ''::BLOB{{else}}false{{end}}
-  text_key: "{{if ignores_case}}lower{{end}}(rtrim($1.<<name>>, ' '))"
+  # The keys that joins use, so that a load and its readers agree on which rows are the same.
+  text_key: >-
+    {{if ignores_case}}tsql_linguistic_key($1.<<name>>, 3){{else}}tsql_key($1.<<name>>){{end}}
   text_is_blank: rtrim(s.<<name>>, ' ') = ''
 
   make:

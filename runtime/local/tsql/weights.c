@@ -128,6 +128,7 @@ static int32_t take_variant(int32_t letter, struct weight *weight)
 
 static struct weight ranked(int32_t letter, struct weight weight)
 {
+    weight.letter = letter;
     for (size_t index = 0; index < COUNT_OF(blocks); index++) {
         if (letter >= blocks[index].first && letter <= blocks[index].last) {
             weight.rank = (int32_t)(index + 1) * BLOCK_SIZE + letter - blocks[index].first;
@@ -162,4 +163,18 @@ struct weight weight_of(int32_t character)
     int32_t lower = utf8proc_tolower(bare);
     weight.is_capital = lower != bare;
     return ranked(is_ascii ? lower : take_variant(lower, &weight), weight);
+}
+
+size_t weights_of(int32_t character, struct weight weights[2])
+{
+    const char *pair = ligature_letters(character);
+    if (!pair) {
+        weights[0] = weight_of(character);
+        return 1;
+    }
+    for (size_t index = 0; index < 2; index++) {
+        weights[index] = weight_of(pair[index]);
+        weights[index].is_capital = utf8proc_tolower(character) != character;
+    }
+    return 2;
 }

@@ -13,13 +13,17 @@ enum weight_kind {
 
 struct weight {
     enum weight_kind kind;
-    int32_t rank; /* Among its kind. */
+    int32_t letter; /* In lower case, without accents. */
+    int32_t rank;   /* Among its kind. */
     uint8_t accent;
     bool is_capital, is_raised;
     bool is_unplaced; /* Its rank tells it from other characters, but may not be Windows'. */
 };
 
 struct weight weight_of(int32_t character);
+
+/* One weight, or two for a ligature. Returns how many. */
+size_t weights_of(int32_t character, struct weight weights[2]);
 
 /* The two letters that a ligature counts as, in lower case, or NULL. */
 const char *ligature_letters(int32_t character);
