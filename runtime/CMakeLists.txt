@@ -1,5 +1,5 @@
 add_subdirectory(host)
-weaver_layer(runtime LINKS ir host PkgConfig::jansson ${CMAKE_DL_LIBS})
+weaver_layer(runtime LINKS ir host PkgConfig::jansson)
 add_subdirectory(fabric)
 add_subdirectory(odbc)
 add_subdirectory(probe)

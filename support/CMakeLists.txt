@@ -1,1 +1,1 @@
-weaver_layer(support LINKS OpenSSL::Crypto PkgConfig::utf8proc Threads::Threads m)
+weaver_layer(support LINKS OpenSSL::Crypto PkgConfig::utf8proc Threads::Threads m ${CMAKE_DL_LIBS})

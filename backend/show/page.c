@@ -3,8 +3,7 @@
 
 #include "backend/diff/differ.h"
 #include "backend/show/escape.h"
-
-#include <dlfcn.h>
+#include "support/module.h"
 
 enum {
     SCREEN_LINES = 40,
@@ -64,11 +63,9 @@ static void take_line(void *context, char origin, const char *line, size_t lengt
               text_slice(listening->arena, line + header_mark, length - 2 * header_mark));
 }
 
-/* The module stays loaded, as starting libgit2 costs more than many diffs do. */
 static bool compare_lines(const char *before, const char *after, struct listening listening)
 {
-    void *module = dlopen("libweaver-diff.so", RTLD_LAZY | RTLD_LOCAL);
-    const struct differ *differ = module ? dlsym(module, "weaver_differ") : NULL;
+    const struct differ *differ = module_load("diff", "weaver_differ");
     return differ && differ->compare(before, after, take_line, &listening);
 }
 

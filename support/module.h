@@ -1,0 +1,13 @@
+/* module.h: code that is loaded on first use, so that other commands do not pay for its libraries.
+ */
+#ifndef WEAVER_MODULE_H
+#define WEAVER_MODULE_H
+
+/* What libweaver-<module>.so exports as `symbol`. The module stays loaded until the process ends.
+ */
+const void *module_load(const char *module, const char *symbol);
+
+/* Why module_load has just given NULL on this thread. Ask once. */
+const char *module_failure(void);
+
+#endif
