@@ -2,6 +2,7 @@
 #include "driver/weaver.h"
 #include "runtime/borrow.h"
 #include "runtime/probe/probe.h"
+#include "support/file.h"
 
 #include <dlfcn.h>
 
@@ -10,18 +11,20 @@ struct doctor {
     struct probing probing;
     json_t *checks;
     bool succeeded;
+    const char *via; /* The item that the next checks use, or NULL. */
 };
 
 static void add_check(struct doctor *doctor, const char *name, const char *status,
                       const char *detail, const char *remedy)
 {
-    json_array_append_new(doctor->checks, json_pack("{ss ss ss ss?}", "name", name, "status",
-                                                    status, "detail", detail, "remedy", remedy));
+    json_array_append_new(doctor->checks,
+                          json_pack("{ss ss ss ss? ss?}", "name", name, "status", status, "detail",
+                                    detail, "remedy", remedy, "via", doctor->via));
 }
 
 static const char *status_of(const char *code)
 {
-    if (text_starts_with(code, "missing_")) {
+    if (text_starts_with(code, "missing_") || text_ends_with(code, "_missing")) {
         return "missing";
     }
     return TEXT_IS_ONE_OF(code, "unreachable", "unsupported_engine") ? "error" : "failed";
@@ -43,14 +46,13 @@ static const char *examine(struct doctor *doctor, const char *name, probe *test)
     return found;
 }
 
-static void examine_if(struct doctor *doctor, const char *name, probe *test, bool applies,
+static bool examine_if(struct doctor *doctor, const char *name, probe *test, bool applies,
                        const char *otherwise)
 {
-    if (applies) {
-        examine(doctor, name, test);
-    } else {
+    if (!applies) {
         add_check(doctor, name, "not tested", otherwise, NULL);
     }
+    return applies && examine(doctor, name, test);
 }
 
 static bool select_one(struct session *session, struct arena *arena, const char *target,
@@ -60,17 +62,17 @@ static bool select_one(struct session *session, struct arena *arena, const char 
     struct connection *connection = session->operations->connect(session->engine, target);
     enum step_outcome outcome = session->operations->run(connection, "SELECT 1", &reply);
     session->operations->disconnect(connection);
+    struct failure failure = {"engine_failure", reply.error,
+                              "check that this identity may read it"};
     return outcome == STEP_SUCCEEDED ||
-           diagnostics_error(diagnostics, reply.code ? reply.code : "engine_failure", NOWHERE, NULL,
-                             "%s", reply.error);
+           failure_report(reply.unreached.code ? reply.unreached : failure, diagnostics);
 }
 
 /* Reads only, so that it leaves nothing behind. */
 static const char *try_target(struct probing *probing, enum engine_kind engine, const char *target,
                               struct diagnostics *diagnostics)
 {
-    struct estate estate = {engine, probing->workspace, "Warehouse/Catalogue",
-                            probing->environment};
+    struct estate estate = {engine, probing->workspace, "Warehouse/Catalogue"};
     struct session session = {estate, ".weaver/doctor", .host = probing->host};
     bool works =
         session_acquire(&session, ACCESS_READ, diagnostics) &&
@@ -97,47 +99,78 @@ static const char *probe_sql_server(struct probing *probing, struct diagnostics 
 
 static const char *probe_warehouse(struct probing *probing, struct diagnostics *diagnostics)
 {
-    return try_target(probing, ENGINE_FABRIC,
-                      TEXT_JOIN(probing->arena, "Warehouse/", probing->warehouse), diagnostics);
+    const char *target = TEXT_JOIN(probing->arena, "Warehouse/", probing->warehouse);
+    return try_target(probing, ENGINE_FABRIC, target, diagnostics) ? "answers a query" : NULL;
 }
 
-static const char *probe_spark(struct probing *probing, struct diagnostics *diagnostics)
+static const char *probe_local_spark(struct probing *probing, struct diagnostics *diagnostics)
 {
-    return try_target(probing, ENGINE_FABRIC,
-                      TEXT_JOIN(probing->arena, "Lakehouse/", probing->lakehouse), diagnostics);
+    return try_target(probing, ENGINE_LOCAL, "Lakehouse/Probe", diagnostics) ? "Sail" : NULL;
+}
+
+static const void *load_probes(struct doctor *doctor, const char *library, const char *symbol)
+{
+    void *module = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    const void *probes = module ? dlsym(module, symbol) : NULL;
+    if (!probes) {
+        add_check(doctor, "Fabric REST", "error", dlerror(), "install libcurl");
+        doctor->succeeded = false;
+    }
+    return probes;
+}
+
+static void use_item(struct doctor *doctor, const char *kind, const char *name)
+{
+    doctor->via = name ? TEXT_JOIN(doctor->probing.arena, kind, "/", name) : NULL;
+}
+
+static void examine_items(struct doctor *doctor, probe *onelake)
+{
+    const struct probing *probing = &doctor->probing;
+    const struct lakehouse_probes *probes =
+        load_probes(doctor, "libweaver-livy.so", "weaver_lakehouse_probes");
+    const char *lakehouse = probing->lakehouse, *none = "the workspace has no Lakehouse";
+    if (!probes) {
+        return;
+    }
+    use_item(doctor, "Lakehouse", lakehouse);
+    examine_if(doctor, "OneLake", onelake, lakehouse, none);
+    examine_if(doctor, "Shortcuts", probes->shortcuts, lakehouse, none);
+    examine_if(doctor, "SQL endpoint", probes->endpoint, lakehouse, none);
+    use_item(doctor, "Warehouse", probing->warehouse);
+    examine_if(doctor, "Warehouse TDS", probe_warehouse, probing->warehouse,
+               "the workspace has no Warehouse");
+    use_item(doctor, "Lakehouse", lakehouse);
+    bool has_spark = examine_if(doctor, "Fabric Spark / Livy", probes->spark, lakehouse, none);
+    use_item(doctor, "Environment", probing->environment);
+    examine_if(doctor, "Environment", probes->environment, has_spark && probing->environment,
+               probing->environment ? "it needs Spark" : "no --environment was given");
 }
 
 static void examine_fabric(struct doctor *doctor)
 {
-    struct probing *probing = &doctor->probing;
-    void *module = dlopen("libweaver-probe.so", RTLD_LAZY | RTLD_LOCAL);
-    const struct probes *probes = module ? dlsym(module, "weaver_probes") : NULL;
-    if (!probes) {
-        add_check(doctor, "Fabric REST", "error", dlerror(), "install libcurl");
-        doctor->succeeded = false;
-        return;
-    }
-    if (!examine(doctor, "Authentication", probes->authentication) ||
+    const struct probes *probes = load_probes(doctor, "libweaver-probe.so", "weaver_probes");
+    if (!probes || !examine(doctor, "Authentication", probes->authentication) ||
         !examine(doctor, "Fabric REST", probes->rest) ||
         !examine(doctor, "Workspace", probes->workspace)) {
         return;
     }
-    if (probing->semantic_model) {
+    if (doctor->probing.semantic_model) {
+        use_item(doctor, "SemanticModel", doctor->probing.semantic_model);
         examine(doctor, "Semantic model", probes->semantic_model);
-        return;
+    } else {
+        examine_items(doctor, probes->onelake);
     }
-    const char *no_lakehouse = "the workspace has no Lakehouse";
-    examine_if(doctor, "OneLake", probes->onelake, probing->lakehouse, no_lakehouse);
-    examine_if(doctor, "Warehouse TDS", probe_warehouse, probing->warehouse,
-               "the workspace has no Warehouse");
-    examine_if(doctor, "Fabric Spark / Livy", probe_spark, probing->lakehouse, no_lakehouse);
+    doctor->via = NULL;
 }
 
-static json_t *diagnose(struct operation *operation, struct host *host, const char *workspace)
+static json_t *diagnose(struct operation *operation, struct host *host, const char *workspace,
+                        const char *environment)
 {
     const struct request *request = &operation->request;
     struct doctor doctor = {operation,
-                            {host, operation->arena, workspace, request->environment,
+                            {host, operation->arena, workspace,
+                             request->environment ? request->environment : environment,
                              request->semantic_model, json_array()},
                             json_array(),
                             true};
@@ -150,6 +183,8 @@ static json_t *diagnose(struct operation *operation, struct host *host, const ch
         examine(&doctor, "SQL Server", probe_sql_server);
     }
     examine(&doctor, "Local engine", probe_local);
+    examine_if(&doctor, "Local Spark", probe_local_spark, file_is_folder("Lakehouse"),
+               "this folder has no Lakehouse");
     return json_pack("{ss? ss? so sb so}", "workspace", workspace, "authentication",
                      doctor.probing.authentication, "workspaces", doctor.probing.workspaces,
                      "succeeded", doctor.succeeded, "checks", doctor.checks);
@@ -171,7 +206,8 @@ json_t *weaver_doctor(struct operation *operation)
     json_t *report = session_begin(&session, &estate, NULL, operation_host_use(operation),
                                    operation->diagnostics)
                          ? diagnose(operation, session.host,
-                                    estate.engine == ENGINE_FABRIC ? estate.workspace : workspace)
+                                    estate.engine == ENGINE_FABRIC ? estate.workspace : workspace,
+                                    estate.environment)
                          : NULL;
     session_end(&session);
     return report;

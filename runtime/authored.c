@@ -5,6 +5,38 @@
 
 #define WAIT_FOR_SPARK "Wait for Spark session"
 
+static void gather_calls(struct arena *arena, struct step_list steps, struct texts *calls)
+{
+    FOR_EACH(step, steps) {
+        if (step->step == STEP_CALL) {
+            texts_add(arena, calls, step->name);
+        }
+        gather_calls(arena, step->steps, calls);
+        gather_calls(arena, step->otherwise, calls);
+    }
+}
+
+static struct texts calls_on_spark(const struct run *run)
+{
+    struct texts calls = {0};
+    FOR_EACH(action, run->plan->actions) {
+        if (action_is_barrier(action) || !text_starts_with(action->target, "Lakehouse/")) {
+            continue;
+        }
+        const struct definition *definition = run->definitions[action - run->plan->actions.items];
+        const struct template *template =
+            action->template ? templates_find(run->plan->templates, action->template) : NULL;
+        gather_calls(run->arena, action->steps, &calls);
+        if (template) {
+            gather_calls(run->arena, template->steps, &calls);
+        }
+        if (definition) {
+            gather_calls(run->arena, definition->steps, &calls);
+        }
+    }
+    return calls;
+}
+
 /* A remote Spark takes long to start, so Warehouses get on with their loads meanwhile. Before any
  * change of structure, though, it must be known to be fit. */
 bool authored_start_spark(const struct run *run)
@@ -32,6 +64,9 @@ bool authored_start_spark(const struct run *run)
         return false;
     }
     struct open_engine opened = session_engine(run->session, target);
+    if (opened.operations->require) {
+        opened.operations->require(opened.engine, calls_on_spark(run));
+    }
     if (has_other_work && !is_local && !changes) {
         return opened.operations->start(opened.engine, target, false, run->diagnostics);
     }

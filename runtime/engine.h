@@ -53,6 +53,7 @@ struct reply {
     const char *code, *path;
     int64_t line;
     bool is_refusal;
+    struct failure unreached; /* Why no connection could be made, in its parts. */
 };
 
 struct open_engine {
@@ -142,6 +143,10 @@ struct engine_operations {
      * a diagnostic. */
     bool (*start)(struct engine *engine, const char *target, bool wait,
                   struct diagnostics *diagnostics);
+
+    /* For an engine whose runtime is installed apart from this program: names the calls that the
+     * run will make. A runtime that lacks one is refused before it is sent any work. */
+    void (*require)(struct engine *engine, struct texts calls);
 
     /* Performs a `call` step. The reply's columns name the values of its first row. */
     enum step_outcome (*call)(struct connection *connection, const struct call *call,

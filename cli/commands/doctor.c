@@ -11,7 +11,9 @@ static void print_checks(struct buffer *output, const json_t *report)
         const char *name, *status, *detail;
         const char *remedy = json_string_value(json_object_get(check, "remedy"));
         json_unpack(check, "{ss ss ss}", "name", &name, "status", &status, "detail", &detail);
-        buffer_format(output, "%-21s%-12s%s\n", name, status, detail);
+        const char *via = json_string_value(json_object_get(check, "via"));
+        buffer_format(output, "%-21s%-12s%s%s%s\n", name, status, via ? via : "", via ? ": " : "",
+                      detail);
         if (remedy) {
             BUFFER_ADD(output, "  ", remedy, "\n");
         }

@@ -21,12 +21,13 @@ struct handle {
 
 EXPORT const char *weaver_version(void);
 EXPORT struct handle *weaver_open(token_function *credential, token_function *notebook,
-                                  const char *attached_workspace);
+                                  const char *attached_workspace, spark_source *notebook_spark);
 EXPORT void weaver_close(struct handle *handle);
 EXPORT void weaver_cancel(struct handle *handle);
 
 /* Takes {"words": […], "workflow": id}, and gives {"report", "text", "diagnostics"}, which lasts
- * until the next call. A first call with "bind" runs nothing, but fixes the handle's workspace. */
+ * until the next call. A first call with "bind" runs nothing, but fixes the handle's workspace,
+ * which it reports if there is one. */
 EXPORT const char *weaver_call(struct handle *handle, const char *request);
 
 const char *weaver_version(void)
@@ -35,7 +36,7 @@ const char *weaver_version(void)
 }
 
 struct handle *weaver_open(token_function *credential, token_function *notebook,
-                           const char *attached_workspace)
+                           const char *attached_workspace, spark_source *notebook_spark)
 {
     struct arena *arena = arena_create();
     struct handle *handle = ARENA_NEW(arena, struct handle);
@@ -44,7 +45,8 @@ struct handle *weaver_open(token_function *credential, token_function *notebook,
         (struct host_options){.non_interactive = true,
                               .credential = {credential},
                               .attached_workspace = text_copy(arena, attached_workspace),
-                              .notebook = {notebook}};
+                              .notebook = {notebook},
+                              .notebook_spark = notebook_spark};
     return handle;
 }
 
@@ -87,6 +89,16 @@ static const struct command *parse(struct arena *arena, const json_t *list,
     return outcome == PARSE_RUN ? command : NULL;
 }
 
+static json_t *describe_binding(const struct host *host)
+{
+    const struct configuration *bound = host ? host_configuration(host) : NULL;
+    const struct estate *estate = bound ? &bound->estate : NULL;
+    return estate ? json_pack("{ss? ss ss? sb}", "name", estate->workspace, "catalogue",
+                              estate->catalogue, "environment", estate->environment, "local",
+                              estate->engine == ENGINE_LOCAL)
+                  : NULL;
+}
+
 static json_t *run(struct handle *handle, const json_t *request, struct operation *operation)
 {
     bool binds = json_is_true(json_object_get(request, "bind"));
@@ -103,7 +115,7 @@ static json_t *run(struct handle *handle, const json_t *request, struct operatio
                   : host_create(handle->options);
     }
     operation->host = handle->host;
-    return binds ? NULL : command->run(operation);
+    return binds ? describe_binding(handle->host) : command->run(operation);
 }
 
 const char *weaver_call(struct handle *handle, const char *request)

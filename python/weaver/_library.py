@@ -16,6 +16,8 @@ from weaver.errors import CommandError, WeaverError
 
 # Given a scope, returns a token and when it expires, in seconds since 1970.
 TokenSource = Callable[[str], tuple[str, int]]
+# Given a message for the worker on a notebook's Spark, or None to describe it, returns the reply.
+SparkSource = Callable[[bytes | None], dict[str, Any]]
 
 _TOKEN_CALLBACK = ctypes.CFUNCTYPE(
     ctypes.c_bool,
@@ -25,9 +27,14 @@ _TOKEN_CALLBACK = ctypes.CFUNCTYPE(
     ctypes.c_size_t,
     ctypes.POINTER(ctypes.c_int64),
 )
+_REPLY_CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p)
+_SPARK_CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_char_p, _REPLY_CALLBACK, ctypes.c_void_p)
 _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "weaver_version": (ctypes.c_char_p, []),
-    "weaver_open": (ctypes.c_void_p, [_TOKEN_CALLBACK, _TOKEN_CALLBACK, ctypes.c_char_p]),
+    "weaver_open": (
+        ctypes.c_void_p,
+        [_TOKEN_CALLBACK, _TOKEN_CALLBACK, ctypes.c_char_p, _SPARK_CALLBACK],
+    ),
     "weaver_close": (None, [ctypes.c_void_p]),
     "weaver_call": (ctypes.c_char_p, [ctypes.c_void_p, ctypes.c_char_p]),
     "weaver_cancel": (None, [ctypes.c_void_p]),
@@ -85,15 +92,30 @@ def _callback(source: TokenSource | None) -> Any:
     return _TOKEN_CALLBACK(supply) if source else _TOKEN_CALLBACK()
 
 
+def _spark_callback(source: SparkSource | None) -> Any:
+    def exchange(message: bytes | None, take: Any, sink: int) -> None:
+        assert source
+        take(sink, json.dumps(source(message)).encode())
+
+    return _SPARK_CALLBACK(exchange) if source else _SPARK_CALLBACK()
+
+
 class Handle:
     """What the library keeps between calls: connections, tokens and the Spark worker."""
 
     def __init__(
-        self, credential: TokenSource | None, notebook: TokenSource | None, attached: str | None
+        self,
+        credential: TokenSource | None,
+        notebook: TokenSource | None,
+        attached: str | None,
+        spark: SparkSource | None,
     ) -> None:
         self._library = load()
         self._callbacks = _callback(credential), _callback(notebook)
-        self._pointer = self._library.weaver_open(*self._callbacks, attached and attached.encode())
+        self._spark = _spark_callback(spark)
+        self._pointer = self._library.weaver_open(
+            *self._callbacks, attached and attached.encode(), self._spark
+        )
         self._lock = threading.Lock()
 
     def call(self, words: Sequence[str], **settings: Any) -> Reply:

@@ -9,11 +9,11 @@ import threading
 import uuid
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, Self, TypedDict, Unpack
 
-from weaver import _identity, _library
+from weaver import _identity, _library, _notebook
 from weaver._failures import raise_errors
 from weaver.errors import CommandError, ConfigError
 from weaver.overrides import Overrides, take_overrides
@@ -21,10 +21,28 @@ from weaver.overrides import Overrides, take_overrides
 PathLike = str | os.PathLike[str]
 
 
+CONFIGURATION_FILE = "workspace-config.yml"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A resolved estate, which `workspace=` takes in place of a name and a configuration."""
+
+    name: str | None
+    catalogue: str
+    environment: str | None
+    local: bool
+    workspace_config: str | None
+
+    def options(self) -> dict[str, Any]:
+        options = asdict(self)
+        return {"workspace": options.pop("name"), **options}
+
+
 class EstateOptions(TypedDict, total=False):
     """Which estate an operation is on. These mean what the command line's options do."""
 
-    workspace: str | None
+    workspace: str | Workspace | None
     workspace_config: PathLike | None
     catalogue: str | None
     environment: str | None
@@ -55,9 +73,19 @@ def texts_of(value: Any) -> list[str]:
     return [text for member in value for text in texts_of(member)]
 
 
+def _spelt_out(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A Workspace stands for its options, which those given beside it override."""
+    if not isinstance(workspace := options.get("workspace"), Workspace):
+        return options
+    if options.get("workspace_config"):
+        raise ConfigError("a Workspace is resolved already, so it takes no workspace_config")
+    given = {name: value for name, value in options.items() if value and name != "workspace"}
+    return workspace.options() | given
+
+
 def words_of(command: str, arguments: Sequence[Any], options: Mapping[str, Any]) -> list[str]:
     words = command.split()
-    for name, value in options.items():
+    for name, value in _spelt_out(options).items():
         flag = "--" + name.replace("_", "-")
         if isinstance(value, bool):
             words += [flag] * value
@@ -67,7 +95,15 @@ def words_of(command: str, arguments: Sequence[Any], options: Mapping[str, Any])
 
 
 def _open_handle(credential: _identity.TokenCredential | None) -> _library.Handle:
-    return _library.Handle(_identity.credential_source(credential), *_identity.notebook())
+    identity, attached = _identity.notebook()
+    spark = _notebook.spark_source() if attached else None
+    return _library.Handle(_identity.credential_source(credential), identity, attached, spark)
+
+
+def _configuration_file(options: Mapping[str, Any]) -> str | None:
+    is_found = not options.get("workspace") and os.path.exists(CONFIGURATION_FILE)
+    file = options.get("workspace_config") or (CONFIGURATION_FILE if is_found else None)
+    return os.path.abspath(file) if file else None
 
 
 class Session:
@@ -82,7 +118,11 @@ class Session:
         self._handle = _open_handle(credential)
         self._finalizer = weakref.finalize(self, self._handle.close)
         self._workflow_thread: int | None = None
-        raise_errors(self._handle.call(words_of("session", (), estate), bind=True), ConfigError)
+        reply = self._handle.call(words_of("session", (), estate), bind=True)
+        raise_errors(reply, ConfigError)
+        file = _configuration_file(_spelt_out(estate))
+        # None outside a project, where each operation finds its own.
+        self.workspace = Workspace(**reply.report, workspace_config=file) if reply.report else None
 
     def close(self) -> None:
         self._finalizer()
@@ -103,6 +143,14 @@ def session(
 ) -> Session:
     """Opens a Session for operations to borrow through `session=`."""
     return Session(credential=credential, **estate)
+
+
+def current_workspace() -> Workspace:
+    """What workspace-config.yml says, or else the notebook's workspace."""
+    with Session() as opened:
+        if not opened.workspace:
+            raise ConfigError(f"there is no {CONFIGURATION_FILE} here, and this is no notebook")
+        return opened.workspace
 
 
 @dataclass(frozen=True)

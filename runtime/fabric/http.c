@@ -107,10 +107,8 @@ static void set_route(CURL *handle, const struct http_request *request)
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, request->is_on_machine ? 1L : CONNECT_TIMEOUT);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    int64_t timeout = request->timeout ? request->timeout : DEFAULT_TIMEOUT;
-    if (!request->timeout && setting("WEAVER_HTTP_TIMEOUT")) {
-        text_to_integer(setting("WEAVER_HTTP_TIMEOUT"), &timeout);
-    }
+    int64_t timeout = request->timeout ? request->timeout
+                                       : setting_seconds("WEAVER_HTTP_TIMEOUT", DEFAULT_TIMEOUT);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)timeout);
     if (request->is_on_machine) {
         curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");

@@ -3,18 +3,9 @@
 #include "support/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define PRINCIPAL_REMEDY                                                                           \
     "check AZURE_TENANT_ID, AZURE_CLIENT_ID and the principal's secret, certificate or federation"
-
-enum {
-    LARGEST_ANSWER = 1 << 20
-};
 
 static const char *read_assertion(struct grant *grant, const char *path)
 {
@@ -79,45 +70,12 @@ enum grant_outcome sign_in_as_principal(struct grant *grant)
                         PRINCIPAL_REMEDY);
 }
 
-static const char *read_back(struct arena *arena, int descriptor)
-{
-    char *text = arena_allocate(arena, LARGEST_ANSWER + 1);
-    bool is_read = pread(descriptor, text, LARGEST_ANSWER, 0) >= 0;
-    close(descriptor);
-    return is_read ? text : "";
-}
-
-/* Returns the exit status, or -1 if the program cannot start. */
-static int run_program(struct arena *arena, const char *const *words, const char **output,
-                       const char **errors)
-{
-    int streams[] = {memfd_create("output", MFD_CLOEXEC), memfd_create("errors", MFD_CLOEXEC)};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, streams[0], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, streams[1], STDERR_FILENO);
-    pid_t child;
-    int status = 0;
-    bool started =
-        posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, environ) == 0;
-    while (started && waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    posix_spawn_file_actions_destroy(&actions);
-    *output = read_back(arena, streams[0]);
-    *errors = read_back(arena, streams[1]);
-    if (!started) {
-        return -1;
-    }
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
-}
-
 enum grant_outcome sign_in_with_azure_cli(struct grant *grant)
 {
     const char *tenant = setting("AZURE_TENANT_ID"), *output, *errors;
     const char *words[] = {"az",      "account",    "get-access-token",         "--output", "json",
                            "--scope", grant->scope, tenant ? "--tenant" : NULL, tenant,     NULL};
-    int status = run_program(grant->arena, words, &output, &errors);
+    int status = run_program(grant->arena, words, "", &output, &errors);
     if (status < 0) {
         return grant_fail(grant, GRANT_ABSENT, "install it, and run 'az login'",
                           "az is not installed");

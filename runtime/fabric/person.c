@@ -1,5 +1,5 @@
 /* The ways to sign in that ask a person. They ask once: other scopes and renewals use the refresh
- * token, which is kept in memory alone. */
+ * token. Between commands it is kept in the desktop's encrypted keyring, or not at all. */
 #include "runtime/fabric/credential.h"
 #include "support/buffer.h"
 #include "support/hash.h"
@@ -35,16 +35,43 @@ static const char *lasting_scope(const struct grant *grant)
     return TEXT_JOIN(grant->arena, grant->scope, " offline_access");
 }
 
+/* Looks the refresh token up, or with `token` stores it. The entry names where it may be sent. */
+static const char *ask_keyring(struct arena *arena, const char *token)
+{
+    const char *output, *errors;
+    const char *words[] = {"secret-tool",
+                           token ? "store" : "lookup",
+                           "service",
+                           "weaver",
+                           "authority",
+                           entra_url(arena, "token"),
+                           "client",
+                           client_id(),
+                           token ? "--label=Weaver's sign-in to Fabric" : NULL,
+                           NULL};
+    bool is_done = run_program(arena, words, token ? token : "", &output, &errors) == 0;
+    return is_done && *output ? text_trim(arena, output) : NULL;
+}
+
 static enum grant_outcome redeem(struct grant *grant, const char *fields, const char *secret)
 {
     const char *form =
         TEXT_JOIN(grant->arena, fields, "&",
                   HTTP_FORM(grant->arena, "client_id", client_id(), "scope", lasting_scope(grant)));
-    return grant_accept(grant, entra_post(grant, "token", form, secret), REMEDY);
+    enum grant_outcome outcome =
+        grant_accept(grant, entra_post(grant, "token", form, secret), REMEDY);
+    if (outcome == GRANT_GIVEN && grant->refresh_token) {
+        ask_keyring(grant->arena, grant->refresh_token);
+    }
+    return outcome;
 }
 
+/* Unlocking a keyring may ask the person too. */
 static bool refresh(struct grant *grant)
 {
+    if (!grant->refresh_token && host_may_interact(grant->host)) {
+        grant->refresh_token = ask_keyring(grant->arena, NULL);
+    }
     return grant->refresh_token && redeem(grant,
                                           HTTP_FORM(grant->arena, "grant_type", "refresh_token",
                                                     "refresh_token", grant->refresh_token),

@@ -59,6 +59,13 @@ bool rest_report(const struct rest *rest, struct diagnostics *diagnostics)
     return failure_report(rest->failure, diagnostics);
 }
 
+bool rest_finish(struct rest *rest, bool succeeded, struct diagnostics *diagnostics)
+{
+    succeeded = succeeded || rest_report(rest, diagnostics);
+    rest_close(rest);
+    return succeeded;
+}
+
 /* Fabric puts errorCode and message at the top; the other services nest them under `error`. */
 static const char *describe_error(struct rest *rest, const json_t *error)
 {

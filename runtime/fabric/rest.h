@@ -74,6 +74,9 @@ bool rest_fail_with(struct rest *rest, const char *purpose, const json_t *error)
 /* Turns rest->failure into a diagnostic, and returns false. */
 bool rest_report(const struct rest *rest, struct diagnostics *diagnostics);
 
+/* Closes `rest`, first reporting its failure unless `succeeded`, which it returns. */
+bool rest_finish(struct rest *rest, bool succeeded, struct diagnostics *diagnostics);
+
 /* Takes over a reference until the calls end, and returns it. */
 json_t *rest_keep(struct rest *rest, json_t *value);
 

@@ -28,6 +28,13 @@ const char *setting(const char *name)
     return value && value[0] ? value : NULL;
 }
 
+int64_t setting_seconds(const char *name, int64_t usual)
+{
+    int64_t seconds;
+    bool is_given = setting(name) && text_to_integer(setting(name), &seconds);
+    return is_given && seconds > 0 && seconds <= INT32_MAX ? seconds : usual;
+}
+
 const char *service_name(enum service service)
 {
     return services[service].name;

@@ -29,4 +29,7 @@ const char *service_scope(enum service service);
 /* An environment variable, or NULL if it is unset or empty. */
 const char *setting(const char *name);
 
+/* A variable that holds a positive number of seconds, or else `usual`. */
+int64_t setting_seconds(const char *name, int64_t usual);
+
 #endif

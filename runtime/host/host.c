@@ -268,3 +268,13 @@ void host_fail(struct host *host, const char *name, struct failure failure)
     }
     pthread_mutex_unlock(&host->lock);
 }
+
+void host_backdate_failure(struct host *host, const char *name)
+{
+    pthread_mutex_lock(&host->lock);
+    struct acquisition *found = map_get(&host->latest, name);
+    if (found) {
+        found->failed_in = 0;
+    }
+    pthread_mutex_unlock(&host->lock);
+}

@@ -17,14 +17,20 @@ struct token_source {
     void *context;
 };
 
+/* Reaches the worker on a notebook's own Spark, from any thread. It hands over `message`, or with
+ * NULL asks what the runtime has, and calls `take` once with the reply. Both are JSON. */
+typedef void reply_taker(void *sink, const char *reply);
+typedef void spark_source(const char *message, reply_taker *take, void *sink);
+
 struct host_options {
     bool non_interactive;
     const char *data_folder;        /* For operations that name none. May be NULL. */
     struct token_source credential; /* If set, it replaces Weaver's own ways to sign in. */
 
-    /* In a Fabric notebook: its workspace, and the identity that serves that workspace alone. */
+    /* In a Fabric notebook: its workspace, and the identity and any Spark that serve it alone. */
     const char *attached_workspace;
     struct token_source notebook;
+    spark_source *notebook_spark;
 };
 
 /* Why something could not be done, in the parts of a diagnostic. */
@@ -97,5 +103,8 @@ void *host_acquire(struct host *host, struct capability capability, struct failu
 
 /* Marks an acquired capability as failed: its transport or its remote session is gone. */
 void host_fail(struct host *host, const char *name, struct failure failure);
+
+/* Says that a failure came about before this operation began, which may then try once more. */
+void host_backdate_failure(struct host *host, const char *name);
 
 #endif

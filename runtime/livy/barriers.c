@@ -54,7 +54,7 @@ static bool refresh(struct rest *rest, const char *target, struct texts tables)
         path ? rest_operate(rest, (struct rest_request){"POST", path, purpose, json_object(),
                                                         .is_repeatable = true})
              : NULL;
-    const json_t *rows = json_at(result, "value");
+    const json_t *rows = json_is_array(result) ? result : json_at(result, "value");
     for (size_t index = 0; index < json_array_size(rows); index++) {
         const json_t *row = json_array_get(rows, index);
         const char *name = json_text_at(row, "tableName"),

@@ -53,33 +53,28 @@ static bool request(struct engine *engine, const char *target, const char *name,
 static struct engine *open_engine(const struct engine_request *given,
                                   struct diagnostics *diagnostics)
 {
-    (void)diagnostics;
     struct arena *arena = arena_create();
     struct engine *engine = ARENA_NEW(arena, struct engine);
     *engine = (struct engine){given->host,
                               *given->estate,
                               given->access,
                               {PTHREAD_MUTEX_INITIALIZER, arena_create()},
-                              PTHREAD_MUTEX_INITIALIZER,
-                              arena,
-                              .refreshing = PTHREAD_MUTEX_INITIALIZER};
+                              diagnostics,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .arena = arena,
+                              .refreshing = PTHREAD_MUTEX_INITIALIZER,
+                              .finding = PTHREAD_MUTEX_INITIALIZER};
     return engine;
 }
 
 static void close_engine(struct engine *engine)
 {
+    heartbeat_stop(&engine->keeping);
     if (engine->has_used_worker && engine->attached.count) {
         request(engine, engine->attached.items[0], "end", &(struct reply){engine->memory.arena});
     }
     arena_destroy(engine->memory.arena);
     arena_destroy(engine->arena);
-}
-
-static bool finish(struct rest *rest, bool succeeded, struct diagnostics *diagnostics)
-{
-    succeeded = succeeded || rest_report(rest, diagnostics);
-    rest_close(rest);
-    return succeeded;
 }
 
 static bool recover(struct engine *engine, struct rest *rest, const char *target, const char *root)
@@ -115,7 +110,7 @@ static bool attach(struct engine *engine, const char *target, bool create,
         is_known = engine->access == ACCESS_READ ||
                    recover(engine, &rest, target, json_text_at(item, "id"));
     }
-    return finish(&rest, is_known, diagnostics);
+    return rest_finish(&rest, is_known, diagnostics);
 }
 
 /* Returns the Lakehouse's root, having listed the shortcuts that must not be taken for its own. */
@@ -141,7 +136,7 @@ static bool inspect(struct engine *engine, struct arena *arena, struct texts tar
         if (root) {
             lakehouse_list(&storage, arena, root, *target, MOST_COMMITS_READ, inventory);
         }
-        if (!finish(&rest, !onelake.has_failed, diagnostics)) {
+        if (!rest_finish(&rest, !onelake.has_failed, diagnostics)) {
             return false;
         }
     }
@@ -152,7 +147,34 @@ static bool start(struct engine *engine, const char *target, bool wait,
                   struct diagnostics *diagnostics)
 {
     struct rest rest = calls_of(engine);
-    return finish(&rest, (wait ? spark_await : spark_request)(engine, &rest, target), diagnostics);
+    return rest_finish(&rest, (wait ? spark_await : spark_request)(engine, &rest, target),
+                       diagnostics);
+}
+
+static bool is_barrier_call(const char *name)
+{
+    return TEXT_IS_ONE_OF(name, "refresh_endpoint", "refresh_changed", "note_publication",
+                          "publish");
+}
+
+static void require(struct engine *engine, struct texts calls)
+{
+    FOR_EACH(call, calls) {
+        if (!is_barrier_call(*call)) {
+            texts_add(engine->arena, &engine->required, text_copy(engine->arena, *call));
+        }
+    }
+}
+
+/* The rows of a commit's reply are the Views that Fabric's catalogue then refused, and why. */
+static void warn_of_views(const struct connection *connection, const struct reply *reply)
+{
+    FOR_EACH(row, reply->rows) {
+        diagnostics_warning(connection->engine->diagnostics, "view_not_published", NOWHERE,
+                            "Weaver still reads it; the Lakehouse's next build tries again",
+                            "%s/Tables/%s is not a Spark view in Fabric: %s",
+                            connection->conversation.target, (*row)[0], (*row)[1]);
+    }
 }
 
 /* A commit that reports a failure may have got as far as its journal, so its receipt must say. */
@@ -162,6 +184,7 @@ static enum step_outcome run(struct connection *connection, const char *sql, str
     enum step_outcome outcome = conversation_run(&connection->conversation, sql, reply);
     if (commits) {
         endpoint_note_change(connection->engine, connection->conversation.target);
+        warn_of_views(connection, reply);
     }
     return commits && outcome != STEP_SUCCEEDED ? STEP_UNKNOWN : outcome;
 }
@@ -171,8 +194,7 @@ static enum step_outcome call(struct connection *connection, const struct call *
 {
     struct engine *engine = connection->engine;
     const char *target = connection->conversation.target;
-    if (!TEXT_IS_ONE_OF(call->name, "refresh_endpoint", "refresh_changed", "note_publication",
-                        "publish")) {
+    if (!is_barrier_call(call->name)) {
         return conversation_call(&connection->conversation, call, reply);
     }
     struct rest rest = calls_of(engine);
@@ -228,6 +250,7 @@ ENGINE_EXPORT const struct engine_operations weaver_engine = {
     .close = close_engine,
     .attach = attach,
     .start = start,
+    .require = require,
     .inspect = inspect,
     .address = duckdb_address,
     .connect = connect_to,

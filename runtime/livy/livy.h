@@ -5,16 +5,29 @@
 
 #include "runtime/delta/delta.h"
 #include "runtime/fabric/items.h"
+#include "runtime/host/heartbeat.h"
 #include "runtime/lakehouse/protocol/protocol.h"
 #include "support/clock.h"
 
 #define SECONDS(count) ((int64_t)(count) * 1000000)
+
+/* Where the worker runs: a Livy session, or a notebook's own. The host keeps it. */
+struct spark {
+    struct host *host;
+    const char *name, *workspace, *environment;
+    const char *path; /* Of the Livy session. NULL in a notebook. */
+    atomic_bool was_used, has_ended;
+    pthread_mutex_t lock; /* Held while it is awaited, and guards `runtime`. */
+    json_t *runtime;      /* What it says that it has, once it is live. */
+};
 
 struct engine {
     struct host *host;
     struct estate estate;
     enum access access;
     struct worker_memory memory;
+    struct diagnostics *diagnostics; /* The operation's. */
+    struct texts required;           /* The calls that its runtime must know. */
 
     pthread_mutex_t lock; /* Guards all that follows. */
     struct arena *arena;
@@ -24,6 +37,10 @@ struct engine {
 
     pthread_mutex_t refreshing; /* Held during refreshes, and guards `changed`. */
     struct texts changed;       /* Lakehouses written since their endpoints were refreshed. */
+
+    pthread_mutex_t finding; /* Held while Spark is asked for, and guards what follows. */
+    struct spark *spark;
+    struct heartbeat keeping;
 };
 
 struct connection {
@@ -35,14 +52,33 @@ struct connection {
 
 /* Everything below that returns false or NULL sets rest->failure. */
 
-/* session.c. The first creates the workspace's Spark session if there is none; `target` is a
- * Lakehouse to attach it to. The second also waits for it, and admits its runtime. */
-struct spark;
-struct spark *spark_request(const struct engine *engine, struct rest *rest, const char *target);
-struct spark *spark_await(const struct engine *engine, struct rest *rest, const char *target);
+/* session.c: Livy. The first sets the path of a new session, attached to the Lakehouse `target`. */
+bool livy_create(struct spark *spark, struct rest *rest, struct arena *arena, const char *target);
+bool livy_await(struct spark *spark, struct rest *rest);
+void livy_end(struct spark *spark);
 
-/* Runs Python that prints one reply. If its fate is unknown, the failure is outcome_unknown. */
-json_t *spark_run(struct spark *spark, struct rest *rest, const char *code);
+/* Sets `is_live`. If the session has ended, it fails, and so does the capability. */
+bool livy_check(struct spark *spark, struct rest *rest, bool *is_live);
+
+/* A heartbeat for a `struct spark`, since Fabric ends a session that is idle for twenty minutes. */
+bool livy_keep_alive(void *spark);
+
+/* Runs Python that prints REPLY_MARK and JSON. If its fate is unknown, the failure is
+ * outcome_unknown. */
+#define REPLY_MARK "WEAVER-REPLY "
+json_t *livy_run(struct spark *spark, struct rest *rest, const char *code);
+
+/* spark.c. The first gives the workspace's Spark, which it starts if need be. The second also waits
+ * for it, and admits its runtime. The third is as the first, but needs no Environment. */
+struct spark *spark_request(struct engine *engine, struct rest *rest, const char *target);
+struct spark *spark_await(struct engine *engine, struct rest *rest, const char *target);
+struct spark *spark_acquire(struct rest *rest, const char *environment, const char *target);
+
+/* Waits for it, and refuses a runtime that is unfit, or lacks any of `calls`. */
+bool spark_admit(struct spark *spark, struct rest *rest, struct texts calls);
+
+/* Hands the worker a message, which is JSON in ASCII, and returns its reply. */
+json_t *spark_exchange(struct spark *spark, struct rest *rest, const char *message);
 
 /* onelake.c. A path starts at an item's id. After a failure, nothing more is sent. */
 struct onelake {

@@ -236,10 +236,7 @@ static json_t *publish(const struct environment_request *request, struct diagnos
     struct publishing publishing = {request, rest_open(request->host, request->workspace)};
     publishing.removed = rest_keep(&publishing.rest, json_array());
     json_t *report = install(&publishing) ? report_of(&publishing, started) : NULL;
-    if (!report) {
-        rest_report(&publishing.rest, diagnostics);
-    }
-    rest_close(&publishing.rest);
+    rest_finish(&publishing.rest, report, diagnostics);
     return report;
 }
 

@@ -1,4 +1,4 @@
-/* The worker's requests as Livy statements. Those run in turn, so each only hands a message to a
+/* The worker's requests. Livy's statements run in turn, so each exchange only hands a message to a
  * thread of the worker's and waits briefly; later ones collect what is not ready by then. */
 #include "runtime/livy/livy.h"
 
@@ -12,22 +12,17 @@ enum step_outcome rest_conclude(struct rest *rest, bool succeeded, struct reply 
     return succeeded ? STEP_SUCCEEDED : STEP_FAILED;
 }
 
-/* Takes over `message`, which is NULL to collect. JSON in ASCII is a Python string as it stands. */
+/* Takes over `message`, which is NULL to collect. */
 static json_t *post(struct connection *connection, struct spark *spark, struct rest *rest,
                     json_t *message)
 {
     connection->sent += message != NULL;
-    json_t *envelope = json_pack("{ss sI so?}", "connection", connection->name, "serial",
-                                 connection->sent, "message", message);
-    char *text = json_dumps(envelope, JSON_COMPACT | JSON_ENSURE_ASCII);
-    json_t *string = json_string(text);
-    char *literal = json_dumps(string, JSON_ENCODE_ANY);
-    const char *code = TEXT_JOIN(rest->arena, "print(_weaver.exchange(", literal, "))");
+    json_t *envelope = json_pack("{ss ss sI so?}", "workspace", rest->workspace, "connection",
+                                 connection->name, "serial", connection->sent, "message", message);
+    char *text = json_dumps(rest_keep(rest, envelope), JSON_COMPACT | JSON_ENSURE_ASCII);
+    json_t *reply = spark_exchange(spark, rest, text);
     free(text);
-    free(literal);
-    json_decref(string);
-    json_decref(envelope);
-    return spark_run(spark, rest, code);
+    return reply;
 }
 
 static json_t *list_shortcuts(struct rest *rest, const char *target)

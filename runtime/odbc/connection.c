@@ -87,6 +87,7 @@ static bool ensure_link(struct connection *connection, struct reply *reply)
                   connection->pool ? pool_take(connection->pool, reply->arena, &failure) : NULL);
     }
     if (!connection->link) {
+        reply->unreached = failure;
         reply->code = failure.code;
         reply->error = failure_text(reply->arena, failure);
     }

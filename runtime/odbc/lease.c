@@ -3,6 +3,7 @@
  * server's clock is compared with it. */
 #include "ir/tsql_names.h"
 #include "runtime/fabric/service.h"
+#include "runtime/host/heartbeat.h"
 #include "runtime/odbc/odbc.h"
 #include "support/clock.h"
 #include "support/hash.h"
@@ -24,11 +25,7 @@ struct lease {
     const char *token;
     int64_t seconds;
     _Atomic int64_t held_until; /* By our clock, counted from before the server was asked. */
-
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t ended;
-    bool is_ending;
+    struct heartbeat renewals;
 };
 
 /* Every statement here may be repeated without harm. Returns the lease's row, or NULL with a
@@ -67,21 +64,13 @@ static const char **exchange(struct lease *lease, const char *sql, struct arena 
     }
 }
 
-static void *keep_renewing(void *context)
+static bool renew(void *context)
 {
     struct lease *lease = context;
-    pthread_mutex_lock(&lease->lock);
-    while (!lease->is_ending && lease->held_until) {
-        int64_t due = clock_now() + lease->seconds * SECOND / RENEWALS_PER_TERM;
-        if (pthread_cond_timedwait(&lease->ended, &lease->lock,
-                                   &(struct timespec){due / SECOND, due % SECOND * 1000}) != 0) {
-            struct arena *scratch = arena_create();
-            exchange(lease, lease->renewal, scratch, &(struct failure){0});
-            arena_destroy(scratch);
-        }
-    }
-    pthread_mutex_unlock(&lease->lock);
-    return NULL;
+    struct arena *scratch = arena_create();
+    exchange(lease, lease->renewal, scratch, &(struct failure){0});
+    arena_destroy(scratch);
+    return lease->held_until;
 }
 
 static const char *describe_self(struct arena *arena)
@@ -122,14 +111,10 @@ struct lease *lease_acquire(struct engine *engine, struct diagnostics *diagnosti
     struct arena *arena = engine->arena;
     struct failure failure;
     struct lease *lease = ARENA_NEW(arena, struct lease);
+    int64_t seconds = setting_seconds("WEAVER_LEASE_SECONDS", DEFAULT_SECONDS);
     *lease = (struct lease){pool_of(engine, engine->estate.catalogue, arena, &failure),
-                            .token = hash_random(arena), .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .ended = PTHREAD_COND_INITIALIZER};
-    const char *term = setting("WEAVER_LEASE_SECONDS");
-    if (!term || !text_to_integer(term, &lease->seconds) || lease->seconds < 1 ||
-        lease->seconds > INT32_MAX) {
-        lease->seconds = DEFAULT_SECONDS;
-    }
+                            .token = hash_random(arena), .seconds = seconds,
+                            .renewals = {renew, lease, seconds * SECOND / RENEWALS_PER_TERM}};
     const char **row =
         lease->pool ? exchange(lease, write_statements(lease, arena), arena, &failure) : NULL;
     if (!row) {
@@ -145,7 +130,7 @@ struct lease *lease_acquire(struct engine *engine, struct diagnostics *diagnosti
                           "the estate is in use by %s", row[1] ? row[1] : "another run");
         return NULL;
     }
-    if (pthread_create(&lease->thread, NULL, keep_renewing, lease) != 0) {
+    if (!heartbeat_start(&lease->renewals)) {
         diagnostics_error(diagnostics, "engine_failure", NOWHERE, "raise the limit on threads",
                           "cannot start renewing the estate's lock");
         return NULL;
@@ -160,11 +145,7 @@ bool lease_is_held(const struct lease *lease)
 
 void lease_release(struct lease *lease)
 {
-    pthread_mutex_lock(&lease->lock);
-    lease->is_ending = true;
-    pthread_cond_signal(&lease->ended);
-    pthread_mutex_unlock(&lease->lock);
-    pthread_join(lease->thread, NULL);
+    heartbeat_stop(&lease->renewals);
     struct arena *scratch = arena_create();
     exchange(lease, lease->release, scratch, &(struct failure){0});
     arena_destroy(scratch);

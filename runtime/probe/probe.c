@@ -6,11 +6,7 @@
 
 static const char *finish(struct rest *rest, const char *found, struct diagnostics *diagnostics)
 {
-    if (!found) {
-        rest_report(rest, diagnostics);
-    }
-    rest_close(rest);
-    return found;
+    return rest_finish(rest, found, diagnostics) ? found : NULL;
 }
 
 static const char *probe_authentication(struct probing *probing, struct diagnostics *diagnostics)
@@ -74,9 +70,7 @@ static const char *probe_onelake(struct probing *probing, struct diagnostics *di
         workspace && rest_send(&rest, (struct rest_request){
                                           "GET", TEXT_JOIN(rest.arena, "/", workspace, "?", query),
                                           "list a Lakehouse's files", .service = SERVICE_ONELAKE});
-    return finish(&rest,
-                  answers ? TEXT_JOIN(probing->arena, "Lakehouse/", probing->lakehouse) : NULL,
-                  diagnostics);
+    return finish(&rest, answers ? "lists its files" : NULL, diagnostics);
 }
 
 static bool query_model(struct rest *rest, const json_t *model)
@@ -99,7 +93,7 @@ static const char *probe_semantic_model(struct probing *probing, struct diagnost
     struct rest rest = rest_open(probing->host, probing->workspace);
     const json_t *model =
         fabric_require_item(&rest, probing->workspace, "SemanticModel", probing->semantic_model);
-    return finish(&rest, model && query_model(&rest, model) ? probing->semantic_model : NULL,
+    return finish(&rest, model && query_model(&rest, model) ? "answers a query" : NULL,
                   diagnostics);
 }
 

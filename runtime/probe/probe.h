@@ -24,4 +24,9 @@ struct probes {
     probe *authentication, *rest, *workspace, *onelake, *semantic_model;
 };
 
+/* libweaver-livy.so exports these, as weaver_lakehouse_probes. */
+struct lakehouse_probes {
+    probe *shortcuts, *endpoint, *spark, *environment;
+};
+
 #endif

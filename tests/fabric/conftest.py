@@ -8,6 +8,8 @@ from fabric.sql.server import PASSWORD, USER, SqlServer
 
 from support import project as shared
 
+CONFIGURATION = "workspace: Sales\nenvironment: Shared/Runtime\n"
+
 
 @pytest.fixture(scope="session")
 def authority(tmp_path_factory):
@@ -66,6 +68,25 @@ def fabric(project, sql):
     """A project in the workspace Sales."""
     project.write("workspace-config.yml", "workspace: Sales\n")
     return project
+
+
+@pytest.fixture
+def environment(cloud):
+    return cloud.add_item(cloud.add_workspace("Shared"), "Environment", "Runtime")["id"]
+
+
+@pytest.fixture
+def wheel(project, cloud, environment):
+    project.run("fabric", "environment", "publish", "Shared/Runtime")
+    cloud.requests.clear()
+
+
+@pytest.fixture
+def spark(fabric, cloud, sql, wheel, tmp_path):
+    """A project in Sales, whose Environment, in another workspace, holds Weaver."""
+    cloud.onelake, cloud.sql = tmp_path / "onelake", sql
+    fabric.write("workspace-config.yml", CONFIGURATION)
+    return fabric
 
 
 @pytest.fixture

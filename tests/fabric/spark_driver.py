@@ -1,10 +1,11 @@
-"""The driver of a stand-in Livy session: spark_driver.py ONELAKE WEAVER_VERSION
+"""Fabric's Spark, for a stand-in Livy session or notebook.
 
-It runs one statement for each line. Spark is Sail, and OneLake is a folder, so abfss locations are
-turned into files on their way to Spark and to delta-rs. With no version, Weaver is not installed.
+Spark is Sail, and OneLake is the folder STAND_IN_ONELAKE, so abfss locations are turned into files
+on their way to Spark and to delta-rs. Run as a script, it runs a statement for each line, with the
+libraries in the folder that it is given.
 """
 
-import importlib.metadata
+import io
 import json
 import os
 import re
@@ -13,9 +14,9 @@ import threading
 import types
 from pathlib import Path
 
-ONELAKE, VERSION = sys.argv[1:]
+ONELAKE = os.environ["STAND_IN_ONELAKE"]
 TOKEN = "the driver's storage token"
-sys.path[0] = str(Path(__file__).parents[2] / "python")
+FOUR_PARTS = r"`([^`]+)`\.`([^`]+)`\.`([^`]+)`\.`([^`]+)`"
 os.environ |= {"RUST_LOG": "off", "SPARK_CONNECT_MODE_ENABLED": "1"}
 
 
@@ -33,13 +34,48 @@ def intercept(owner, name, place=1):
         value = holder[key]
         holder[key] = local(value) if isinstance(value, str) else list(map(local, value))
         if "storage_options" in options:
-            assert options.pop("storage_options")["bearer_token"] == TOKEN
+            token = sys.modules["notebookutils"].credentials.getToken("storage")
+            assert options.pop("storage_options")["bearer_token"] == token
         return original(*arguments, **options)
 
     setattr(owner, name, intercepted)
 
 
+def catalogued(name):
+    """Fabric keeps a Spark view as a file among the tables."""
+    return Path(ONELAKE, "names", name[1], name[2]).resolve() / "Tables" / name[3] / name[4]
+
+
+def relation(name):
+    path = catalogued(name)
+    if not path.exists():
+        raise LookupError(f"[TABLE_OR_VIEW_NOT_FOUND] {name[0]}")
+    return (
+        f"({in_full(path.read_text())})" if path.is_file() else f"delta.`file://{path.resolve()}`"
+    )
+
+
+def in_full(text):
+    return re.sub(FOUR_PARTS, relation, text)
+
+
+def with_catalogue(sql):
+    def run(spark, text, *arguments, **options):
+        if name := re.match(rf"CREATE OR REPLACE VIEW {FOUR_PARTS} AS\s", text):
+            query = text[name.end() :]
+            assert "abfss:" not in query, "a view must follow the views that it reads"
+            assert sql(spark, in_full(query)).columns
+            return catalogued(name).write_text(query)
+        if name := re.match(rf"DROP VIEW IF EXISTS {FOUR_PARTS}", text):
+            return catalogued(name).unlink(missing_ok=True)
+        return sql(spark, in_full(text), *arguments, **options)
+
+    return run
+
+
 class Spark:
+    version = "3.5"
+
     def __init__(self):
         self._server, self._lock = None, threading.Lock()
 
@@ -51,6 +87,7 @@ class Spark:
                 from pysail.spark import SparkConnectServer
 
                 intercept(session.SparkSession, "sql")
+                session.SparkSession.sql = with_catalogue(session.SparkSession.sql)
                 intercept(readwriter.DataFrameReader, "load")
                 intercept(readwriter.DataFrameWriter, "parquet")
                 self._server = SparkConnectServer(ip="127.0.0.1", port=0)
@@ -61,7 +98,7 @@ class Spark:
         return spark
 
 
-def install():
+def install(tokens=(), **context):
     import deltalake.transaction
 
     intercept(deltalake.DeltaTable, "__init__")
@@ -72,25 +109,29 @@ def install():
             mount=lambda source, point, options: mounts.update({point: local(source, "")}),
             getMountPath=mounts.__getitem__,
         ),
-        credentials=types.SimpleNamespace(getToken={"storage": TOKEN}.__getitem__),
+        credentials=types.SimpleNamespace(getToken=({"storage": TOKEN} | dict(tokens)).__getitem__),
+        runtime=types.SimpleNamespace(context=context),
     )
-    installed = importlib.metadata.version
-    importlib.metadata.version = lambda name: (name == "weaver" and VERSION) or installed(name)
 
 
 def main():
+    sys.path[0] = sys.argv[1]
     install()
-    replies, printed = os.fdopen(os.dup(1), "w"), []
+    replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    names = {"spark": Spark(), "print": printed.append}
+    names = {"spark": Spark()}
+    sys.stdout = io.StringIO()
     for line in sys.stdin:
         try:
             exec(json.loads(line), names)
-            output = {"status": "ok", "data": {"text/plain": "\n".join(printed)}}
+            output = {"status": "ok", "data": {"text/plain": sys.stdout.getvalue()}}
         except Exception as error:
             output = {"status": "error", "ename": type(error).__name__, "evalue": str(error)}
-        printed.clear()
+        # As Livy does, whatever stands there now.
+        sys.stdout.close()
+        sys.stdout = io.StringIO()
         print(json.dumps(output), file=replies, flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -166,18 +166,3 @@ def test_a_local_session_reaches_no_server(appending, sql):
     sql.batches.clear()
     output = session(appending, "exec plan.wvp", options=["--local"])
     assert "this session is local" in output and not sql.batches
-
-
-def test_doctor(project, sql, setenv):
-    def statuses(status):
-        report = project.json("doctor", "--workspace", "Sales", status=status)
-        return {check["name"]: check["status"] for check in report["checks"]}
-
-    ok = dict.fromkeys(
-        ["Authentication", "Fabric REST", "Workspace", "Warehouse TDS", "Local engine"], "ok"
-    )
-    untested = dict.fromkeys(["OneLake", "Fabric Spark / Livy"], "not tested")
-    assert statuses(0) == ok | untested and sql.logins[0]["database"] == "Catalogue"
-    setenv(WEAVER_ODBC_DRIVER="Nothing")
-    assert statuses(1) == ok | untested | {"Warehouse TDS": "missing"}
-    assert not list(project.root.iterdir())

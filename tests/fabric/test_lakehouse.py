@@ -1,38 +1,17 @@
 """Lakehouses on Fabric: Livy, OneLake, shortcuts, barriers and Environments."""
+# ruff: noqa: F811
 
 import shutil
+import subprocess
+import threading
 
-import pytest
-from deltalake import DeltaTable
 from fabric.cloud import DROP_AFTER, Refusal
+from fabric.conftest import CONFIGURATION, environment, spark, wheel  # noqa: F401
 from fabric.routes.onelake import add_lakehouse
 from support.lakehouse import Lakehouse
 from support.loading import counts, message
-from support.project import ROOT, Project
 
 NUMBER = "Schema: {n: int}"
-CONFIGURATION = "workspace: Sales\nenvironment: Shared/Runtime\n"
-
-
-@pytest.fixture
-def wheel(project):
-    name = f"weaver-{project.run('--version').stdout.split()[-1]}-py3-none-linux_x86_64.whl"
-    project.write(name, b"PK\0")
-    return name
-
-
-@pytest.fixture
-def environment(cloud):
-    return cloud.add_item(cloud.add_workspace("Shared"), "Environment", "Runtime")["id"]
-
-
-@pytest.fixture
-def spark(fabric, cloud, sql, environment, wheel, tmp_path):
-    """A project in Sales, whose Environment, in another workspace, holds Weaver."""
-    cloud.onelake, cloud.sql = tmp_path / "onelake", sql
-    cloud.state["libraries"][environment] = [wheel]
-    fabric.write("workspace-config.yml", CONFIGURATION)
-    return fabric
 
 
 def lakehouse(project, cloud):
@@ -42,40 +21,48 @@ def lakehouse(project, cloud):
     return lake
 
 
-def test_the_example_gives_the_rows_that_it_gives_locally(spark, cloud, sql, tmp_path):
-    local = Project(tmp_path / "local")
-    for project in (spark, local):
-        shutil.copytree(ROOT / "examples", project.root, dirs_exist_ok=True)
-    doors = add_lakehouse(cloud, "Doors")
-    for name in ("Lending", "Reporting", "Footfall"):
-        cloud.add_item(cloud.home, "Warehouse", name, connectionString=sql.address)
+def test_only_work_on_a_lakehouse_starts_spark(spark, cloud):
+    lake = lakehouse(spark, cloud)
+    for name in ("One", "Two", "Three"):
+        lake.sql(f"T.{name}", "SELECT 1 AS n", NUMBER)
+    spark.table("S.One", "SELECT 1 AS n")
     spark.run("plan", "-o", "plan.wvp")
     assert not cloud.calls(path="livyapi")
     spark.run("exec", "plan.wvp")
-    local.deploy()
-
-    query = "SELECT Branch, Visitors, [Busiest day] FROM Visit.Branch ORDER BY Branch"
-    rows = spark.rows(query, item="Warehouse/Footfall")
-    assert rows == local.rows(query, item="Warehouse/Footfall") and len(rows) == 3
-    assert DeltaTable(doors / "Tables/Visit/Hour").count() == 8
     assert len(cloud.calls("POST", "/sessions$")) == len(cloud.calls("DELETE", "/sessions/")) == 1
 
     cloud.requests.clear()
     cloud.page_size = 2
     assert spark.json("build")["actions"]["total"] == 0
     spark.run("load", "--dry-run")
-    spark.run("load", "Warehouse/Footfall")
+    spark.run("load", "Warehouse/Shop")
     assert not cloud.calls(path="livyapi|refreshMetadata")
 
 
-def test_a_runtime_is_admitted_before_any_work(spark, cloud, sql, environment, wheel):
+def test_a_runtime_is_admitted_before_any_work(spark, cloud, sql):
+    def edit(pattern, old, new):
+        def alter(site):
+            [file] = site.glob(pattern)
+            file.write_text(file.read_text().replace(old, new))
+
+        return alter
+
     lake = lakehouse(spark, cloud)
     lake.sql("T.One", "SELECT 1 AS n", NUMBER)
     spark.table("S.One", "SELECT 1 AS n")
-    for libraries, words in (([], "cannot run Weaver"), (["weaver-0.0.1-x.whl"], "Weaver 0.0.1")):
-        cloud.state["libraries"][environment] = libraries
+    bridge = "weaver/worker/livy.py"
+    for alter, words in (
+        (edit(bridge, "PLAN_FORMAT = ", "PLAN_FORMAT = 9"), "another format of plan"),
+        (edit(bridge, "DELTA_WRITER = (", "DELTA_WRITER = (9"), "lacks deltalake 91.8"),
+        (edit("weaver/worker/worker.py", '"install":', '"instal":'), "this plan needs: install"),
+        (edit("*/METADATA", "\nVersion: ", "\nVersion: 9"), "has Weaver 90."),
+        (lambda site: shutil.rmtree(next(site.glob("*.dist-info"))), "cannot run Weaver"),
+    ):
+        cloud.state["spark"]["alter libraries"] = alter
         error = spark.fail("build")
         assert error["code"] == "runtime_not_admitted" and words in error["message"]
+    assert spark.json("build", "--dry-run")["preview"]["execution_runtime_checked"] is False
+    assert not cloud.calls(path="environments")
     assert "fabric environment publish" in spark.run("build", status=1).stderr
     cloud.inject("POST", "/sessions$", Refusal(430, "TooManyRequestsForCapacity", "Full.").reply)
     assert "cannot start a Spark session" in spark.fail("build")["message"]
@@ -122,3 +109,64 @@ def test_faults_between_the_runtime_and_spark(spark, cloud):
     lake.shortcuts()
     lake.build()
     assert not (lake.root / "Tables/W/One").exists() and (source / "_delta_log").exists()
+
+
+def test_views_are_spark_views_too(spark, cloud):
+    lake, other = lakehouse(spark, cloud), Lakehouse(spark, "Lakehouse/Other")
+    other.root = add_lakehouse(cloud, "Other")
+    spark.write("workspace-config.yml", CONFIGURATION)
+    lake.sql("T.One", "SELECT 1 AS n", NUMBER)
+    lake.sql("V.Twice", "SELECT n * 2 AS n FROM T.One", reads=["T.One"], kind="View")
+    lake.sql("V.Again", "SELECT Twice.n FROM V.Twice", reads=["V.Twice"], kind="View")
+    lake.sql("V.Broken", "SELECT absent FROM T.One", reads=["T.One"], kind="View")
+    other.sql("T.Copy", "SELECT n FROM Sales.Lake.V.Again", NUMBER)
+    assert spark.run("build").stderr.count("V.Broken is not a Spark view in Fabric") == 1
+    assert (lake.root / "Tables/V/Again").read_text() == (
+        "SELECT Twice.n FROM `Sales`.`Lake`.`V`.`Twice` AS `Twice`"
+    )
+
+    (spark.root / "Lakehouse/Lake/Tables/V.Broken.sql").unlink()
+    lake.sql("V.Twice", "SELECT n * 3 AS n FROM T.One", reads=["T.One"], kind="View")
+    spark.run("build")
+    spark.run("load", "--name", "T.One")
+    spark.run("load", "--name", "T.Copy")
+    assert other.records("T.Copy", "n") == [(3,)]
+    assert "n * 3" in (lake.root / "Tables/V/Twice").read_text()
+    lake.sql("V.Again", "SELECT n FROM V.Twice", NUMBER, reads=["V.Twice"])
+    spark.run("build")
+    assert (lake.root / "Tables/V/Again/_delta_log").is_dir()
+    assert spark.json("build")["actions"]["total"] == 0
+
+
+def test_spark_starts_beside_warehouse_work_and_outlasts_idleness(spark, cloud, sql, setenv):
+    def load_while_spark_starts():
+        kept = threading.Event()
+        cloud.inject("POST", "/reset-timeout$", lambda request: kept.set())
+        assert kept.wait(300)
+        cloud.state["spark"]["is held back"] = False
+
+    def enter(line, ending):
+        print(line, file=prompt.stdin, flush=True)
+        lines = []
+        while not lines or ending not in lines[-1]:
+            lines.append(prompt.stdout.readline())
+            assert lines[-1], "".join(lines)
+        return "".join(lines)
+
+    lake = lakehouse(spark, cloud)
+    lake.sql("T.One", "SELECT 1 AS n", NUMBER)
+    spark.table("S.One", "SELECT 1 AS n")
+    spark.run("build")
+    cloud.requests.clear()
+    setenv(WEAVER_SPARK_KEEP_ALIVE=1)
+    cloud.state["spark"]["is held back"] = True
+    sql.inject("INSERT INTO #weaver_staged", load_while_spark_starts)
+    slow = "print('first', end=' '); import time; time.sleep(2.5); print('and', 'last')"
+    with spark.start("session", stdin=subprocess.PIPE, stderr=subprocess.STDOUT) as prompt:
+        assert "2 succeeded" in enter("load", "Workflow:")
+        assert "first and last" in enter(f'execute python {lake.name} --command "{slow}"', "last")
+        [session] = cloud.state["livy"].values()
+        session.end()
+        assert "2 succeeded" in enter("load", "Workflow:")
+        prompt.communicate()
+    assert len(cloud.calls("POST", "/sessions$")) == 2 and not cloud.state["livy"]

@@ -114,6 +114,29 @@ def test_a_person_signs_in_once_in_a_browser(project, cloud, nobody, setenv, tmp
     assert len(cloud.calls(path="authorize")) == 1 < len(cloud.calls(path="token"))
 
 
+def test_a_sign_in_lasts_only_in_the_keyring(project, cloud, nobody, setenv, tmp_path):
+    keyring = tmp_path / "keyring"
+    keyring.write_text("{}")
+    text = f"""import json, pathlib, sys
+file, key = pathlib.Path("{keyring}"), " ".join(w for w in sys.argv[2:] if w[:2] != "--")
+kept = json.loads(file.read_text())
+if sys.argv[1] == "lookup":
+    sys.exit(print(kept[key], end="") if key in kept else 1)
+file.write_text(json.dumps(kept | {{key: sys.stdin.read()}}))"""
+    visit = "import sys, urllib.request\nurllib.request.urlopen(sys.argv[1]).read()"
+    setenv(BROWSER=script(tmp_path / "browser", visit), WEAVER_CREDENTIAL="browser")
+    setenv(PATH=script(tmp_path / "bin" / "secret-tool", text).parent, HOME=project.root)
+    doctor(project)
+    doctor(project)
+    assert len(cloud.calls(path="authorize")) == 1 and not list(project.root.iterdir())
+    [(key, token)] = json.loads(keyring.read_text()).items()
+    assert token in cloud.state["refresh tokens"] and cloud.urls["entra"] in key
+    doctor(project, "--non-interactive", status=1)
+    cloud.state["refresh tokens"].clear()
+    doctor(project)
+    assert len(cloud.calls(path="authorize")) == 2
+
+
 def test_device_code(project, cloud, nobody, setenv):
     setenv(WEAVER_CREDENTIAL="device-code")
     cloud.inject("POST", "/token", Reply(400, {"error": "authorization_pending"}))

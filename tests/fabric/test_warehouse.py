@@ -1,12 +1,11 @@
 """Warehouses over TDS: the same rows as locally, the author's text, and few round trips."""
 
 import re
-import shutil
 
 import sqlfluff
 import yaml
 from fabric.sql.objects import CASE_INSENSITIVE
-from support.project import ITEM, ROOT, document
+from support.project import ITEM, document
 
 VALUES = r"""SELECT 1 AS Id, CAST(-0.5 AS decimal(9, 3)) AS Price, CAST(1 AS bit) AS Flag,
     CAST(0.1 AS float) AS Ratio, CAST(0.1 AS real) AS Rough, CAST('2027-01-02' AS date) AS Day,
@@ -76,20 +75,6 @@ def test_fabric_gives_the_rows_that_the_local_engine_does(fabric, sql, cloud):
 def test_sql_server_does_too(project, sql_server, cloud):
     check_against_local(project, sql_server)
     assert set(sql_server.created) == {"master", "Catalogue", "Shop"} and not cloud.requests
-
-
-def test_the_example_s_warehouses_agree(fabric, sql, cloud):
-    items = ["Warehouse/Lending", "Warehouse/Reporting"]
-    for item in items:
-        shutil.copytree(ROOT / "examples" / item, fabric.root / item)
-        cloud.add_item(cloud.home, *item.split("/"), connectionString=sql.address)
-
-    def activity(*arguments):
-        fabric.deploy(*arguments)
-        query = "SELECT Branch, Loans, [Still out], Fines FROM Desk.BranchActivity ORDER BY Branch"
-        return fabric.rows(query, *arguments, item=items[1])
-
-    assert activity() == activity("--local") != []
 
 
 def trips(sql, project, *command):

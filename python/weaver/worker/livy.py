@@ -1,12 +1,14 @@
-"""The worker inside a Fabric Spark session, driven by Livy statements."""
+"""The worker inside a Fabric Spark session, driven by Livy statements or by a notebook."""
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.metadata
 import json
 import queue
 import re
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +17,9 @@ from urllib.parse import quote
 from weaver.lakehouse import Lakehouse, Store
 from weaver.worker.failure import Failure
 from weaver.worker.host import Host, Share
-from weaver.worker.worker import Worker
+from weaver.worker.spark_views import SparkViews, pointer_text
+from weaver.worker.transaction import write_file
+from weaver.worker.worker import OPERATIONS, Worker
 
 PLAN_FORMAT = 1
 REPLY_MARK = "WEAVER-REPLY "
@@ -23,6 +27,8 @@ DELTA_WRITER = (1, 8)
 
 # Livy runs one statement at a time, so one that waits keeps other actions from their turn.
 WAIT_ALONE, WAIT_AMONG_OTHERS = 2.0, 0.2
+# Livy takes standard output away between statements, so code that prints keeps one open.
+WAIT_WHILE_PRINTING = 1500.0
 # After this long without a statement the runtime has gone, and its lock may be another's.
 ABANDONED = 600.0
 
@@ -36,7 +42,11 @@ def describe_runtime() -> Message:
     except importlib.metadata.PackageNotFoundError:
         writer = ()
     lacks = None if writer >= DELTA_WRITER else "deltalake {}.{} or later".format(*DELTA_WRITER)
-    return {"plan_format": PLAN_FORMAT, "lacks": lacks}
+    return {
+        "plan_format": PLAN_FORMAT,
+        "lacks": lacks,
+        "capabilities": dict.fromkeys(OPERATIONS, True),
+    }
 
 
 class _FabricStore(Store):
@@ -45,7 +55,7 @@ class _FabricStore(Store):
 
     def sibling(self, lakehouse: Lakehouse, name: str) -> Lakehouse | None:
         root = self._host.locate(f"Lakehouse/{name}")
-        return Lakehouse(name, root, store=self) if root else None
+        return Lakehouse(name, root, self._host.workspace, self) if root else None
 
 
 class FabricHost(Host):
@@ -53,11 +63,14 @@ class FabricHost(Host):
 
     def __init__(self, spark: Any, ask: Callable[..., Any]) -> None:
         self._spark, self._ask = spark, ask
+        self.workspace: str | None = None
+        self.views = SparkViews(self.open_session)
         self._roots: dict[str, str | None] = {}
         self._shortcuts: dict[str, set[str]] = {}
 
     def end_operation(self) -> None:
         self._roots, self._shortcuts = {}, {}
+        self.views.end_operation()
 
     def locate(self, target: str) -> str | None:
         if target not in self._roots:
@@ -67,7 +80,7 @@ class FabricHost(Host):
     def lakehouse(self, target: str, share: Share | None = None) -> Lakehouse:
         if not (root := self.locate(target)):
             raise Failure(f"the workspace has no {target}")
-        return Lakehouse(target.split("/")[1], root, store=_FabricStore(self))
+        return Lakehouse(target.split("/")[1], root, self.workspace, _FabricStore(self))
 
     def open_session(self) -> Any:
         return self._spark.newSession()
@@ -83,6 +96,10 @@ class FabricHost(Host):
         return self._shortcuts[target]
 
     def link(self, lakehouse: Lakehouse, path: str, target: str, workspace: str | None) -> None:
+        # A shortcut cannot lead to a file, which a View's text is.
+        if text := pointer_text(target, workspace or self.workspace):
+            write_file(lakehouse.root() / path, text.encode())
+            return
         own = f"Lakehouse/{lakehouse.name}"
         self.shortcuts_of(own).add(path)
         self._ask(ask="link", target=own, path=path, source=target, workspace=workspace)
@@ -92,6 +109,7 @@ class FabricHost(Host):
         shortcuts = self.shortcuts_of(own)
         if above := [shortcut for shortcut in list(shortcuts) if path.startswith(shortcut + "/")]:
             raise Failure(f"{path} is inside the shortcut {above[0]}, whose source it would change")
+        self.views.withdraw(lakehouse, path)
         is_shortcut = path in shortcuts
         # The mount shows a shortcut as a folder, so those within must go before a tree can.
         for shortcut in [s for s in list(shortcuts) if f"{s}/".startswith(f"{path}/")]:
@@ -103,9 +121,10 @@ class FabricHost(Host):
 class _Channel(threading.Thread):
     """One connection's thread. Each message that it takes gives one reply, or one question."""
 
-    def __init__(self, worker: Worker, name: str) -> None:
+    def __init__(self, handle: Callable[[Message], Message], name: str) -> None:
         super().__init__(name=name, daemon=True)
-        self._worker = worker
+        self._handle = handle
+        self.is_printing = False
         self._inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._replied = threading.Condition()
         self._taken = self.serial = 0
@@ -113,6 +132,8 @@ class _Channel(threading.Thread):
 
     def give(self, serial: int, message: Message) -> None:
         self.serial = serial
+        if "do" in message:
+            self.is_printing = message["do"] == "python"
         self._inbox.put(message | {"serial": serial})
 
     def collect(self, seconds: float) -> Message:
@@ -143,7 +164,7 @@ class _Channel(threading.Thread):
         message: Message = {}
         while message.get("do") != "disconnect":
             message = self._take()
-            self._say(self._worker.handle(message | {"connection": self.name}))
+            self._say(self._handle(message | {"connection": self.name}))
 
 
 def _ask(**question: Any) -> Any:
@@ -155,22 +176,47 @@ def _ask(**question: Any) -> Any:
 
 class Bridge:
     def __init__(self, spark: Any) -> None:
-        self._worker = Worker(FabricHost(spark, _ask))
+        self._host = FabricHost(spark, _ask)
+        self._worker = Worker(self._host)
+        self._lock = threading.Lock()
         self._channels: dict[str, _Channel] = {}
+        self._diverted: Any = None
 
-    def exchange(self, text: str) -> str:
+    def _handle(self, message: Message) -> Message:
+        reply = self._worker.handle(message)
+        if message["do"] in ("commit", "recover") and "error" not in reply:
+            with contextlib.suppress(OSError):  # The commit stands, and a later one publishes.
+                refused = self._host.views.publish(self._host.lakehouse(message["target"]))
+                return {"columns": ["view", "reason"], "rows": refused}
+        return reply
+
+    def _channel(self, name: str) -> _Channel:
+        with self._lock:
+            self._channels = {n: c for n, c in self._channels.items() if c.is_alive() or n == name}
+            if name not in self._channels:
+                self._channels[name] = _Channel(self._handle, name)
+                self._channels[name].start()
+            return self._channels[name]
+
+    def exchange(self, text: str | bytes, *, is_statement: bool = False) -> Message:
         """Hands over a connection's message, if there is one, and returns the reply so far."""
         envelope = json.loads(text)
-        name, serial, message = envelope["connection"], envelope["serial"], envelope["message"]
-        self._channels = {n: c for n, c in self._channels.items() if c.is_alive() or n == name}
-        if name not in self._channels:
-            self._channels[name] = _Channel(self._worker, name)
-            self._channels[name].start()
-        channel = self._channels[name]
-        if message:
-            channel.give(serial, message)
-        if channel.serial != serial:
-            reply = {"error": {"message": "a request to Spark was lost on its way, and not run"}}
-        else:
-            reply = channel.collect(WAIT_ALONE if len(self._channels) == 1 else WAIT_AMONG_OTHERS)
-        return REPLY_MARK + json.dumps(reply)
+        self._host.workspace = envelope["workspace"]
+        channel = self._channel(envelope["connection"])
+        if envelope["message"]:
+            channel.give(envelope["serial"], envelope["message"])
+        if channel.serial != envelope["serial"]:
+            return {"error": {"message": "a request to Spark was lost on its way, and not run"}}
+        if is_statement and channel.is_printing:
+            return channel.collect(WAIT_WHILE_PRINTING)
+        return channel.collect(WAIT_ALONE if len(self._channels) == 1 else WAIT_AMONG_OTHERS)
+
+    def statement(self, text: str) -> None:
+        """Prints the reply for Livy, though the worker may have diverted standard output."""
+        output = sys.stdout
+        sys.stdout = self._diverted or output
+        reply = self.exchange(text, is_statement=True)
+        is_unfinished = "ask" in reply or "is_pending" in reply
+        self._diverted = sys.stdout if is_unfinished and sys.stdout is not output else None
+        sys.stdout = output
+        print(REPLY_MARK + json.dumps(reply))

@@ -62,10 +62,13 @@ def grant_to_principal(cloud, request, form):
 @route("entra", "POST", "/{tenant}/oauth2/v2.0/token")
 def token(cloud, request, tenant):
     form = request.form
+    assert form["client_id"] and form["scope"].split()[0].endswith("/.default")
     match form["grant_type"]:
         case "client_credentials":
             assert (tenant, form["client_id"]) == (TENANT, CLIENT)
             return grant_to_principal(cloud, request, form)
+        case "refresh_token" if form["refresh_token"] not in cloud.state["refresh tokens"]:
+            return refuse("invalid_grant", "AADSTS70008: The refresh token has expired.")
         case "refresh_token":
             return grant(cloud, form["scope"], cloud.state["refresh tokens"][form["refresh_token"]])
         case "authorization_code":

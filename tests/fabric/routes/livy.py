@@ -1,9 +1,13 @@
 """Livy sessions, whose statements really run, in turn, in the process of spark_driver.py."""
 
+import io
 import json
+import os
 import subprocess
 import sys
+import tempfile
 import uuid
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,11 +19,15 @@ DRIVER = Path(__file__).parents[1] / "spark_driver.py"
 
 class Session:
     def __init__(self, cloud, libraries):
-        wheels = [name for name in libraries if name.startswith("weaver-")]
-        version = wheels[0].split("-")[1] if wheels else ""
-        command = [sys.executable, DRIVER, cloud.onelake, version]
+        site = cloud.cleanups.enter_context(tempfile.TemporaryDirectory())
+        for name in [name for name in libraries if name.endswith(".whl")]:
+            zipfile.ZipFile(io.BytesIO(cloud.state["wheels"][name])).extractall(site)
+        if alter := cloud.state["spark"].get("alter libraries"):
+            alter(Path(site))
+        command = [sys.executable, DRIVER, site]
+        variables = os.environ | {"STAND_IN_ONELAKE": str(cloud.onelake), "PYTHONPATH": ""}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = subprocess.Popen(command, text=True, **pipes)
+        self.process = subprocess.Popen(command, env=variables, text=True, **pipes)
         self.turns, self.statements, self.polls = ThreadPoolExecutor(1), [], 0
         cloud.cleanups.callback(self.end)
 
@@ -42,7 +50,8 @@ def session_of(cloud, key):
 @route("fabric", "POST", SESSIONS)
 def create_session(cloud, request, workspace, item):
     assert cloud.item(workspace, item)["type"] == "Lakehouse"
-    environment = json.loads(request.json["conf"]["spark.fabric.environmentDetails"])["id"]
+    details = request.json.get("conf", {}).get("spark.fabric.environmentDetails")
+    environment = details and json.loads(details)["id"]
     key = str(uuid.uuid4())
     cloud.state["livy"][key] = Session(cloud, cloud.state["libraries"].get(environment, []))
     return Reply(202, {"id": key, "state": "not_started"})
@@ -51,10 +60,16 @@ def create_session(cloud, request, workspace, item):
 @route("fabric", "GET", SESSIONS + "/{key}")
 def get_session(cloud, request, workspace, item, key):
     session = session_of(cloud, key)
-    session.polls += 1
+    session.polls += not cloud.state["spark"].get("is held back")
     if session.process.poll() is not None:
         return {"state": "dead", "errorInfo": [{"message": "The driver exited."}]}
-    return {"state": "starting" if session.polls == 1 else "idle"}
+    return {"state": "starting" if session.polls <= 1 else "idle"}
+
+
+@route("fabric", "POST", SESSIONS + "/{key}/reset-timeout")
+def reset_timeout(cloud, request, workspace, item, key):
+    session_of(cloud, key)
+    return Reply(204)
 
 
 @route("fabric", "DELETE", SESSIONS + "/{key}")

@@ -27,6 +27,9 @@ def add_lakehouse(cloud, name):
     root = cloud.onelake / cloud.home["id"] / item["id"]
     for area in ("Tables/dbo", "Files"):
         (root / area).mkdir(parents=True)
+    names = cloud.onelake / "names" / cloud.home["displayName"]
+    names.mkdir(parents=True, exist_ok=True)
+    (names / name).symlink_to(root)
     return root
 
 
@@ -61,7 +64,7 @@ def publish(cloud, path):
 
 
 def locate(cloud, request, workspace, path):
-    assert request.headers["x-ms-version"]
+    assert request.headers["x-ms-version"] == "2023-11-03"
     cloud.item(workspace, path.split("/")[0])
     place = cloud.onelake / workspace / path
     publish(cloud, place)
@@ -76,7 +79,10 @@ def list_paths(cloud, request, workspace):
     directory = request.query["directory"]
     if not hasattr(cloud, "onelake"):
         return {"paths": []}
-    names = sorted(entry.name for entry in locate(cloud, request, workspace, directory).iterdir())
+    place = locate(cloud, request, workspace, directory)
+    if place.is_file():
+        return {"paths": [{"name": directory}]}
+    names = sorted(entry.name for entry in place.iterdir())
     start = int(request.query.get("continuation", "+/=0")[3:])
     end = start + cloud.page_size
     headers = {"x-ms-continuation": f"+/={end}"} if end < len(names) else {}
@@ -118,6 +124,8 @@ def create_shortcut(cloud, request, workspace, item):
     source = cloud.onelake / target["workspaceId"] / target["itemId"] / target["path"]
     if not source.exists():
         raise Refusal(404, "EntityNotFound", "The target path does not exist.")
+    assert source.is_dir(), "a shortcut leads to a folder"
+    assert body["path"].split("/")[0] in ("Tables", "Files")
     if link.is_symlink() and request.query["shortcutConflictPolicy"] == "CreateOrOverwrite":
         link.unlink()
     if link.exists():
