@@ -3,8 +3,7 @@
 #include "runtime/borrow.h"
 #include "runtime/probe/probe.h"
 #include "support/file.h"
-
-#include <dlfcn.h>
+#include "support/module.h"
 
 struct doctor {
     struct operation *operation;
@@ -108,12 +107,11 @@ static const char *probe_local_spark(struct probing *probing, struct diagnostics
     return try_target(probing, ENGINE_LOCAL, "Lakehouse/Probe", diagnostics) ? "Sail" : NULL;
 }
 
-static const void *load_probes(struct doctor *doctor, const char *library, const char *symbol)
+static const void *load_probes(struct doctor *doctor, const char *module, const char *symbol)
 {
-    void *module = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
-    const void *probes = module ? dlsym(module, symbol) : NULL;
+    const void *probes = module_load(module, symbol);
     if (!probes) {
-        add_check(doctor, "Fabric REST", "error", dlerror(), "install libcurl");
+        add_check(doctor, "Fabric REST", "error", module_failure(), "install libcurl");
         doctor->succeeded = false;
     }
     return probes;
@@ -127,8 +125,7 @@ static void use_item(struct doctor *doctor, const char *kind, const char *name)
 static void examine_items(struct doctor *doctor, probe *onelake)
 {
     const struct probing *probing = &doctor->probing;
-    const struct lakehouse_probes *probes =
-        load_probes(doctor, "libweaver-livy.so", "weaver_lakehouse_probes");
+    const struct lakehouse_probes *probes = load_probes(doctor, "livy", "weaver_lakehouse_probes");
     const char *lakehouse = probing->lakehouse, *none = "the workspace has no Lakehouse";
     if (!probes) {
         return;
@@ -149,7 +146,7 @@ static void examine_items(struct doctor *doctor, probe *onelake)
 
 static void examine_fabric(struct doctor *doctor)
 {
-    const struct probes *probes = load_probes(doctor, "libweaver-probe.so", "weaver_probes");
+    const struct probes *probes = load_probes(doctor, "probe", "weaver_probes");
     if (!probes || !examine(doctor, "Authentication", probes->authentication) ||
         !examine(doctor, "Fabric REST", probes->rest) ||
         !examine(doctor, "Workspace", probes->workspace)) {

@@ -3,8 +3,7 @@
 #include "driver/workspace.h"
 #include "runtime/borrow.h"
 #include "runtime/livy/publisher.h"
-
-#include <dlfcn.h>
+#include "support/module.h"
 
 #define SUFFIX ".Environment"
 
@@ -59,11 +58,11 @@ json_t *weaver_publish_environment(struct operation *operation)
         return NULL;
     }
     wanted.workspace = wanted.workspace ? wanted.workspace : configuration.estate.workspace;
-    void *module = dlopen("libweaver-livy.so", RTLD_LAZY | RTLD_LOCAL);
-    const struct publisher *publisher = module ? dlsym(module, "weaver_publisher") : NULL;
+    const struct publisher *publisher = module_load("livy", "weaver_publisher");
     if (!publisher || !wanted.workspace) {
         refuse(operation, NULL,
-               publisher ? "name the workspace, with --workspace or as Workspace/Name" : dlerror());
+               publisher ? "name the workspace, with --workspace or as Workspace/Name"
+                         : module_failure());
         return NULL;
     }
     struct session session;

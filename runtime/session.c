@@ -4,8 +4,7 @@
 #include "runtime/catalogue.h"
 #include "runtime/local/layout.h"
 #include "support/file.h"
-
-#include <dlfcn.h>
+#include "support/module.h"
 
 /* Where each engine's code for each kind of item is: libweaver-MODULE.so exports `symbol`. */
 static const struct {
@@ -31,7 +30,6 @@ static const struct {
         },
 };
 
-/* The module stays loaded: its libraries start threads and register exit handlers. */
 static const struct engine_operations *load_engine(struct session *session, enum item_kind kind,
                                                    struct diagnostics *diagnostics)
 {
@@ -43,14 +41,11 @@ static const struct engine_operations *load_engine(struct session *session, enum
                           engine_kind_names[engine], item_kind_names[kind]);
         return NULL;
     }
-    void *module =
-        dlopen(TEXT_JOIN(session->arena, "libweaver-", name, ".so"), RTLD_LAZY | RTLD_LOCAL);
-    const struct engine_operations *operations =
-        module ? dlsym(module, modules[engine][kind].symbol) : NULL;
+    const struct engine_operations *operations = module_load(name, modules[engine][kind].symbol);
     if (!operations) {
         diagnostics_error(diagnostics, "unsupported_engine", NOWHERE,
                           "add --local to work without it", "the %s engine is not available: %s",
-                          engine_kind_names[engine], dlerror());
+                          engine_kind_names[engine], module_failure());
     }
     return operations;
 }

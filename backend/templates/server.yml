@@ -178,8 +178,9 @@ phrases:
   timing_columns: '[Started datetime], [Completed datetime], [Duration milliseconds], <<audit_columns>>'
   timing_values: '@now, @ended, DATEDIFF(millisecond, @now, @ended), @ended, @ended, <<end_of_time>>'
 
-  # A write conflict has rolled everything back.
-  may_retry: '@tries < 6 AND ERROR_NUMBER() IN (1205, 3960, 24556, 24706)'
+  # A write conflict has rolled everything back. Each round of them has a winner, and a pipeline's
+  # ForEach runs at most fifty calls at once.
+  may_retry: '@tries < 50 AND ERROR_NUMBER() IN (1205, 3960, 3961, 24556, 24706)'
 
   begin_entry: |
     SET NOCOUNT ON;

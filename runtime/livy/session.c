@@ -3,6 +3,7 @@
 
 enum {
     START_SECONDS = 600,
+    REFUSAL_SECONDS = 90,
     STATEMENT_SECONDS = 1800,
     MOST_ABSENCES = 5
 };
@@ -24,6 +25,24 @@ static json_t *describe_session(const struct spark *spark, struct rest *rest)
                : NULL;
 }
 
+/* Livy learns of a new Lakehouse late, and a session that has just ended holds capacity a while.
+ * Either refusal means that nothing was created. */
+static const struct rest_reply *post_when_admitted(struct rest *rest, const char *path,
+                                                   json_t *body)
+{
+    const char *purpose = "start a Spark session";
+    struct polling polling = {clock_now() + SECONDS(REFUSAL_SECONDS), SECONDS(1) / 4};
+    for (;;) {
+        const struct rest_reply *reply =
+            rest_send(rest, (struct rest_request){"POST", path, purpose, json_incref(body)});
+        bool may_pass = rest->refusal.status == 404 || rest->refusal.status == 430;
+        if (reply || !may_pass || clock_now() > polling.deadline ||
+            !rest_pause(rest, &polling, purpose)) {
+            return reply;
+        }
+    }
+}
+
 bool livy_create(struct spark *spark, struct rest *rest, struct arena *arena, const char *target)
 {
     const json_t *lakehouse = item_of(rest, spark->workspace, target);
@@ -35,8 +54,7 @@ bool livy_create(struct spark *spark, struct rest *rest, struct arena *arena, co
         fabric_workspace_path(rest, spark->workspace,
                               TEXT_JOIN(rest->arena, "/lakehouses/", json_text_at(lakehouse, "id"),
                                         "/livyapi/versions/2023-12-01/sessions"));
-    const struct rest_reply *reply =
-        rest_send(rest, (struct rest_request){"POST", path, "start a Spark session", body});
+    const struct rest_reply *reply = post_when_admitted(rest, path, rest_keep(rest, body));
     if (!reply) {
         if (text_equal(rest->failure.code, "access_denied")) {
             rest->failure.remedy = "give this identity the Contributor role in the workspace, and "

@@ -18,7 +18,7 @@ enum {
 
 static bool is_transient(int number)
 {
-    static const int numbers[] = {1205,  3960,  24556, 24706, /* Conflicts. */
+    static const int numbers[] = {1205,  3960,  3961,  24556, 24706, /* Conflicts. */
                                   4221,  6005,  10928, 10929, 24804, 40143, 40197, 40501,
                                   40540, 40613, 42108, 42109, 49918, 49919, 49920};
     for (size_t index = 0; index < COUNT_OF(numbers); index++) {

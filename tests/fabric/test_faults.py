@@ -30,6 +30,15 @@ def test_what_was_rolled_back_is_tried_again(appending, sql):
     assert sql.rows("Shop", COUNT) == [["1"]]
     assert sql.rows("Shop", "SELECT Result FROM _.LoadStatus") == [["Succeeded"]]
 
+    # Here the first statement has committed by the time that the second loses.
+    sql.inject("DELETE FROM Shop.Log", CONFLICT)
+    batch = "UPDATE Shop.Log SET Id += 1; DELETE FROM Shop.Log"
+    assert (
+        "24556"
+        in appending.fail("execute", "tsql", "Warehouse/Shop", "--command", batch)["message"]
+    )
+    assert sql.rows("Shop", "SELECT Id FROM Shop.Log") == [["2"]]
+
 
 @pytest.mark.parametrize(("fault", "rows"), [(DROP, "0"), (DROP_AFTER, "1")])
 def test_a_lost_commit_is_never_sent_again(appending, sql, fault, rows):
@@ -149,6 +158,26 @@ def test_a_session_reuses_what_it_has_acquired(appending, sql, cloud):
         == len(cloud.calls(service="fabric"))
         == 2
     )
+
+
+def test_a_session_outside_a_project_serves_each_workspace_that_is_named(appending, sql, cloud):
+    other = cloud.add_workspace("Other")
+    cloud.add_item(other, "Warehouse", "Shop", connectionString=sql.address)
+    (appending.root / "workspace-config.yml").unlink()
+    sql.logins.clear()
+    query = "execute tsql Warehouse/Shop --command 'SELECT 6 * 7 AS N' --workspace "
+    output = session(appending, query + "Sales", query + "Other", query + "Sales")
+    assert output.count("42") == 3 and "error" not in output
+    assert [login["database"] for login in sql.logins].count("Shop") == 2
+
+
+def test_installed_work_goes_where_the_catalogue_says(appending, sql, cloud):
+    cloud.add_item(cloud.home, "Warehouse", "Moved", connectionString=sql.address)
+    moved = "workspace: Sales\ntargets:\n  Warehouse/Shop: Moved\n"
+    appending.write("workspace-config.yml", moved)
+    appending.run("load")
+    assert sql.rows("Shop", COUNT) == [["1"]]
+    assert "Moved" not in [login["database"] for login in sql.logins]
 
 
 def test_a_failed_capability_is_acquired_once_more(appending, sql):

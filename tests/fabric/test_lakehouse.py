@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import threading
 
-from fabric.cloud import DROP_AFTER, Refusal
+from fabric.cloud import DROP_AFTER, Refusal, Reply
 from fabric.conftest import CONFIGURATION, environment, spark, wheel  # noqa: F401
 from fabric.routes.onelake import add_lakehouse
 from support.lakehouse import Lakehouse
@@ -65,7 +65,14 @@ def test_a_runtime_is_admitted_before_any_work(spark, cloud, sql):
     assert not cloud.calls(path="environments")
     assert "fabric environment publish" in spark.run("build", status=1).stderr
     cloud.inject("POST", "/sessions$", Refusal(430, "TooManyRequestsForCapacity", "Full.").reply)
-    assert "cannot start a Spark session" in spark.fail("build")["message"]
+    cloud.inject("POST", "/sessions$", Reply(500))
+    assert (
+        "cannot start a Spark session: Fabric REST answered 500" in spark.fail("build")["message"]
+    )
+    failed = {"state": "available", "output": {"status": "error", "ename": "MemoryError"}}
+    cloud.inject("GET", "/statements/", Refusal(404, "NotFound").reply)
+    cloud.inject("GET", "/statements/", Reply(200, failed))
+    assert "MemoryError" in spark.fail("build")["message"]
     spark.write("workspace-config.yml", "workspace: Sales\n")
     assert spark.fail("build")["code"] == "missing_environment"
     assert lake.lacks("One") and ("Shop", "S", "One") not in sql.objects
@@ -170,3 +177,37 @@ def test_spark_starts_beside_warehouse_work_and_outlasts_idleness(spark, cloud, 
         assert "2 succeeded" in enter("load", "Workflow:")
         prompt.communicate()
     assert len(cloud.calls("POST", "/sessions$")) == 2 and not cloud.state["livy"]
+
+
+def test_what_fabric_accepts_is_awaited_until_it_is_ready(spark, cloud, sql):
+    def provisioned(request):
+        item["properties"]["sqlEndpointProperties"] = endpoint
+
+    lake = lakehouse(spark, cloud)
+    cloud.add_item(cloud.home, "Warehouse", "Source", connectionString=sql.address)
+    spark.table("S.One", "SELECT 1 AS n", item="Warehouse/Source")
+    lake.shortcuts(W__One=("table", "logical", "Warehouse/Source/S.One"))
+    lake.sql("T.Copy", "SELECT n FROM W.One", NUMBER, reads=["W.One"])
+    spark.shortcut("Warehouse/Shop/L.Copy", "Lakehouse/Lake/Tables/T.Copy")
+    spark.table("S.Back", "SELECT n FROM L.Copy")
+    [item] = [item for item in cloud.home["items"].values() if item["type"] == "Lakehouse"]
+    endpoint = item["properties"]["sqlEndpointProperties"]
+    item["properties"]["sqlEndpointProperties"] = {"provisioningStatus": "InProgress"}
+    cloud.inject("GET", "/lakehouses$", None, times=2)
+    cloud.inject("GET", "/lakehouses$", provisioned)
+    cloud.inject("POST", "/shortcuts$", Refusal(409, "ShorcutsOperationNotAllowed").reply)
+    cloud.inject("HEAD", "/W/One/_delta_log$", Reply(404), times=2)
+    spark.run("build")
+    assert len(cloud.calls("HEAD", "/W/One/_delta_log$")) == 3
+
+    # The stand-in publishes a table late, and shows an endpoint only what a refresh has found.
+    spark.table("S.One", "SELECT 2 AS n", item="Warehouse/Source")
+    spark.deploy()
+    assert sql.rows("Shop", "SELECT n FROM S.Back") == [["2"]]
+    cloud.requests.clear()
+    spark.run("load", "Warehouse/Source")
+    assert not cloud.calls(service="onelake")
+
+    cloud.inject("GET", "^/[^/]+$", Refusal(403, "Forbidden").reply)
+    [fault] = spark.json("build", status=1)["diagnostics"]
+    assert "OneLake answered 403" in fault["message"] and "Contributor" in fault["remedy"]

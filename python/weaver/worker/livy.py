@@ -83,7 +83,10 @@ class FabricHost(Host):
         return Lakehouse(target.split("/")[1], root, self.workspace, _FabricStore(self))
 
     def open_session(self) -> Any:
-        return self._spark.newSession()
+        spark = self._spark.newSession()
+        if machine := getattr(spark, "_jvm", None):  # Each thread has an active session of its own.
+            machine.SparkSession.setActiveSession(spark._jsparkSession)
+        return spark
 
     def delta_location(self, lakehouse: Lakehouse, path: str) -> tuple[str, dict[str, str]]:
         token = importlib.import_module("notebookutils").credentials.getToken("storage")

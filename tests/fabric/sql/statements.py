@@ -156,7 +156,8 @@ class Statements:
             if parts[-2:-1] == ["sys"]:
                 tables.append(self.system_table(parts))
             else:
-                tables.append(self.require(parts))
+                entry = self.require(parts)
+                tables.append(self.written_through(entry) if node in targets else entry)
             text = "dbo." + quote(tables[-1].stored_name, "[")
             alias = "" if node.text or node in targets else " AS " + quote(parts[-1], "[")
             edits.append((node[0][0].start, node[0][-1].end, text + alias))
@@ -167,6 +168,14 @@ class Statements:
             text += [root.batch[place:start].decode(), new]
             place = end
         return "".join(text) + root.batch[place : root.end].decode(), tables
+
+    def written_through(self, entry):
+        """A server writes through a view of one table, to that table."""
+        if entry.kind != "V":
+            return entry
+        if not (base := re.fullmatch(r"SELECT \* FROM ((?:\[[^\]]*\]\.?)+)", entry.text)):
+            raise SqlError(4406, f"The view '{entry.name}' is not updatable.")
+        return self.written_through(self.require(split_name(base[1])))
 
     def substitute(self, node):
         if node.kind == "VARIABLE":
@@ -261,9 +270,7 @@ class Statements:
         lowered = self.lower(*self.rewrite(query))
         columns = tuple(Column(*column) for column in lowered["columns"])
         old = self.find(parts) if may_exist else None
-        entry = (
-            replace(old, columns=columns) if old else self.new_object("V", parts, columns=columns)
-        )
+        entry = replace(old or self.new_object("V", parts), columns=columns, text=query.source)
         names = ", ".join(quote(column.name, '"') for column in columns)
         query = with_context(result_of(lowered))
         self.run(f"CREATE OR REPLACE VIEW {stored(entry)} ({names}) AS {query}")
