@@ -8,6 +8,9 @@
 struct wiping {
     const char *target;
     bool takes_data, takes_bookkeeping;
+    /* For a model that keeps its source: the TMDL, and the connection as the engine gives it. */
+    const char *kept_source;
+    struct texts kept_connection;
 };
 
 struct wiping_list LIST_OF(struct wiping);

@@ -1,5 +1,6 @@
 /* A mirror's plan. A borrowed object is installed
  * as it was defined, but has no load, and what stands at its address is a pointer. */
+#include "ir/mirror.h"
 #include "backend/estate.h"
 #include "backend/generator.h"
 
@@ -7,7 +8,9 @@ struct mirroring {
     const struct generation *generation;
     struct arena *arena;
     const char *catalogue;       /* The source's. */
-    struct map definitions;      /* By identity. */
+    const char *workspace;       /* The source's, if it is not the estate's own. */
+    struct map definitions;      /* By identity: those that are installed, */
+    struct map left_out;         /* and those that stay in another workspace. */
     struct binding_list targets; /* From each source target to the one that now stands for it. */
 };
 
@@ -62,20 +65,36 @@ static struct document *stand_in(struct arena *arena, struct definition definiti
     return document;
 }
 
-/* What a logical shortcut names, under its final binding. */
-static struct document *shortcut_source(const struct mirroring *mirroring,
-                                        const struct definition *shortcut)
+/* Points a shortcut at an object where the source holds it. */
+static void point_at(const struct mirroring *mirroring, struct document *shortcut,
+                     const struct definition *object, const char *source)
 {
-    const char *id = shortcut->dependencies.count ? shortcut->dependencies.items[0].object : NULL;
-    const struct definition *source = id ? map_get(&mirroring->definitions, id) : NULL;
-    struct definition unknown = {0};
-    if (!id || !identity_parse(mirroring->arena, id, &unknown.id)) {
-        return NULL;
+    struct mirror_place place = mirror_split(mirroring->arena, source);
+    shortcut->source = stand_in(mirroring->arena, *object, place.target);
+    shortcut->definition.shortcut->workspace = place.workspace;
+}
+
+/* A logical shortcut follows the final bindings, and a physical one keeps its address. */
+static void aim_shortcut(const struct mirroring *mirroring, struct document *document)
+{
+    struct arena *arena = mirroring->arena;
+    struct definition *own = &document->definition, unknown = {0};
+    const char *id = own->dependencies.count ? own->dependencies.items[0].object : NULL;
+    own->shortcut = arena_copy(arena, own->shortcut, sizeof *own->shortcut);
+    if (!id || !identity_parse(arena, id, &unknown.id)) {
+        own->shortcut->workspace =
+            own->shortcut->workspace ? own->shortcut->workspace : mirroring->workspace;
+        return;
     }
+    const struct definition *source = map_get(&mirroring->left_out, id);
+    if (source) {
+        point_at(mirroring, document, source, source->target);
+        return;
+    }
+    source = map_get(&mirroring->definitions, id);
     const char *target = bindings_find(mirroring->generation->targets, unknown.id.item);
-    struct document *document = stand_in(mirroring->arena, source ? *source : unknown, target);
-    document->item = target ? document->item : NULL;
-    return document;
+    document->source = stand_in(arena, source ? *source : unknown, target);
+    document->source->item = target ? document->source->item : NULL;
 }
 
 static void generate(const struct mirroring *mirroring, const struct definition *definition,
@@ -86,11 +105,11 @@ static void generate(const struct mirroring *mirroring, const struct definition 
     if (object_kind_is_data(definition->kind)) {
         struct shortcut shortcut = {definition->kind == OBJECT_FOLDER ? SHORTCUT_FOLDER
                                                                       : SHORTCUT_TABLE};
-        document->source = stand_in(arena, *definition, definition->borrowed_from);
         document->definition.kind = OBJECT_SHORTCUT;
         document->definition.shortcut = arena_copy(arena, &shortcut, sizeof shortcut);
+        point_at(mirroring, document, definition, definition->borrowed_from);
     } else if (definition->kind == OBJECT_SHORTCUT) {
-        document->source = shortcut_source(mirroring, definition);
+        aim_shortcut(mirroring, document);
     }
     const struct generator *generator = generator_for(mirroring->generation, definition->target);
     if (generator) {
@@ -105,17 +124,16 @@ static void borrow(const struct mirroring *mirroring, struct definition *definit
     definition->target = moved(mirroring, source);
     definition->has_load = definition->is_derived = false;
     definition->renamed_from = NULL;
+    if (definition->kind == OBJECT_ITEM || object_kind_is_data(definition->kind)) {
+        definition->borrowed_from = source;
+    }
     if (definition->kind == OBJECT_ITEM) {
+        definition->also_reads = mirroring->workspace ? (struct texts){0} : definition->also_reads;
         FOR_EACH(read, definition->also_reads) {
             *read = moved(mirroring, *read);
         }
         definition->borrowed_catalogue = mirroring->catalogue;
-        LIST_PUSH(mirroring->arena, definition->also_reads, source);
-        LIST_PUSH(mirroring->arena, definition->also_reads, mirroring->catalogue);
-        texts_sort(&definition->also_reads);
-    }
-    if (definition->kind == OBJECT_ITEM || object_kind_is_data(definition->kind)) {
-        definition->borrowed_from = source;
+        mirror_add_reads(mirroring->arena, definition);
     }
     if (text_equal(definition->target, source)) {
         return;
@@ -172,7 +190,7 @@ void plan_add_mirror(const struct generation *generation, struct plan *plan,
                      struct definition_pointers definitions, const char *source)
 {
     struct arena *arena = generation->arena;
-    struct mirroring mirroring = {generation, arena, source};
+    struct mirroring mirroring = {generation, arena, source, mirror_split(arena, source).workspace};
     struct definition_pointers kept = {0};
     struct state after = {0};
     FOR_EACH(item, definitions) {
@@ -186,6 +204,10 @@ void plan_add_mirror(const struct generation *generation, struct plan *plan,
     FOR_EACH(pointer, definitions) {
         struct definition *definition = *pointer;
         bool stays = text_equal(moved(&mirroring, definition->target), definition->target);
+        if (stays && mirroring.workspace) {
+            map_set(arena, &mirroring.left_out, definition->id.text, definition);
+            continue;
+        }
         /* Running one of these would leave a receipt in the source. */
         if (stays &&
             (object_kind_is_validation(definition->kind) || definition->kind == OBJECT_PROCEDURE)) {

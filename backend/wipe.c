@@ -1,6 +1,8 @@
 /* The plans of wipe and unbind. */
 #include "backend/estate.h"
 #include "ir/duckdb_names.h"
+#include "ir/fill.h"
+#include "ir/mirror.h"
 
 #define ADD_STATEMENT(arena, action, ...)                                                          \
     LIST_PUSH(arena, (action)->steps, (struct step){STEP_RUN, .sql = TEXT_JOIN(arena, __VA_ARGS__)})
@@ -132,7 +134,11 @@ void plan_add_wipes(const struct generation *generation, struct plan *plan,
         if (text_starts_with(wiping->target, "Warehouse/")) {
             empty_warehouse(generation, state, wiping, &action);
         } else {
-            LIST_PUSH(arena, action.steps, (struct step){STEP_CALL, .name = "empty"});
+            LIST_PUSH(arena, action.steps,
+                      (struct step){STEP_CALL, .name = "empty", .sql = wiping->kept_source});
+        }
+        if (wiping->kept_source) {
+            parameters_set_list(arena, &action.with, "kept_connection", wiping->kept_connection);
         }
         if (!text_equal(wiping->target, generation->estate->catalogue)) {
             LIST_PUSH(arena, others, action.id);
@@ -148,6 +154,30 @@ void plan_add_wipes(const struct generation *generation, struct plan *plan,
     plan_complete(generation, plan, &(struct state){0}, &(struct state){0});
 }
 
+/* A mirrored item goes back to the source, read-only. Forgotten, it would default to its own name,
+ * which is likely to be the source's. */
+static struct action forgetting(const struct generation *generation, struct installed *object)
+{
+    struct arena *arena = generation->arena;
+    const char *id = object->id.text, *catalogue = generation->estate->catalogue;
+    const struct definition *old = mirrored_item(arena, object, generation->diagnostics);
+    if (!old || mirror_split(arena, old->borrowed_from).workspace) {
+        return (struct action){TEXT_JOIN(arena, "drop:", id), PHASE_BUILD, id, catalogue,
+                               CHANGE_FORGET};
+    }
+    struct definition *item = ARENA_NEW(arena, struct definition);
+    *item = (struct definition){old->id,
+                                OBJECT_ITEM,
+                                .path = old->path,
+                                .target = old->borrowed_from,
+                                .borrowed_from = old->borrowed_from,
+                                .borrowed_catalogue = old->borrowed_catalogue};
+    mirror_add_reads(arena, item);
+    return (struct action){
+        TEXT_JOIN(arena, "build:", id),       PHASE_BUILD,       id, catalogue, CHANGE_DESCRIBE,
+        .hash = definition_hash(arena, item), .definition = item};
+}
+
 void plan_add_unbinding(const struct generation *generation, struct plan *plan,
                         const struct state *state, struct texts targets)
 {
@@ -155,10 +185,7 @@ void plan_add_unbinding(const struct generation *generation, struct plan *plan,
     LIST_PUSH(arena, plan->phases, phase_names[PHASE_BUILD]);
     FOR_EACH(object, state->objects) {
         if (texts_contain(targets, (*object)->target)) {
-            LIST_PUSH(arena, plan->actions,
-                      (struct action){TEXT_JOIN(arena, "drop:", (*object)->id.text), PHASE_BUILD,
-                                      (*object)->id.text, generation->estate->catalogue,
-                                      CHANGE_FORGET});
+            LIST_PUSH(arena, plan->actions, forgetting(generation, *object));
         }
     }
     plan_complete(generation, plan, state, &(struct state){0});

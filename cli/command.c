@@ -45,8 +45,9 @@ static json_t *failure_document(struct diagnostic_list diagnostics, json_t *repo
                      "report", report);
 }
 
-static void print_diagnostics(struct diagnostic_list diagnostics)
+void diagnostics_show(struct diagnostics *collection)
 {
+    struct diagnostic_list diagnostics = diagnostics_sorted(collection);
     struct buffer text = {0};
     FOR_EACH(diagnostic, diagnostics) {
         diagnostic_print(&text, diagnostic);
@@ -127,7 +128,7 @@ static void print_results(const struct command *command, struct operation *opera
         write_text(operation);
     }
     if (!operation->request.json || !is_failure) {
-        print_diagnostics(diagnostics_sorted(operation->diagnostics));
+        diagnostics_show(operation->diagnostics);
     }
 }
 

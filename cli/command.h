@@ -83,6 +83,9 @@ enum parse_outcome command_parse(const struct command *command, int count, char 
 /* `invocation` is how the command is typed, such as "weaver load". */
 void command_print_help(const struct command *command, const char *invocation);
 
+/* Prints them for people, on standard error. */
+void diagnostics_show(struct diagnostics *collection);
+
 json_t *diagnostic_to_json(const struct diagnostic *diagnostic);
 
 /* What --json prints: the report, or a failure that holds it. The caller owns the result. */

@@ -176,6 +176,11 @@ enum parse_outcome command_parse(const struct command *command, int count, char 
         refuse(operation, TEXT_JOIN(operation->arena, "for example: ", command->example),
                TEXT_JOIN(operation->arena, arguments.items[position], " is missing"));
     }
+    if (operation->request.interactive &&
+        (operation->request.non_interactive || operation->request.json)) {
+        refuse(operation, "leave out one of them",
+               "--interactive excludes --non-interactive and --json");
+    }
     operation->request.json |= text_equal(operation->request.format, "json");
     return operation_failed(operation) ? PARSE_FAILED : PARSE_RUN;
 }

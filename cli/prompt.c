@@ -20,21 +20,28 @@ static int read_byte(void)
     return poll(&input, 1, -1) > 0 && read(STDIN_FILENO, &byte, 1) == 1 ? byte : EOF;
 }
 
-bool prompt_yes_or_no(const char *question)
+const char *prompt_line(struct arena *arena, const char *question)
 {
     struct buffer text = {0};
     int byte;
-    /* What was typed before the question appeared is no answer to it. */
-    tcflush(STDIN_FILENO, TCIFLUSH);
-    BUFFER_ADD(&text, question, " [y/N] ");
+    buffer_add(&text, question);
     terminal_write(stderr, &text);
     while ((byte = read_byte()) != EOF && byte != '\n') {
-        buffer_repeat(&text, (char)byte, byte != ' ');
+        buffer_repeat(&text, (char)byte, byte != '\0');
     }
-    bool agreed = byte != EOF && text.length &&
-                  (text_equal_folded(text.data, "y") || text_equal_folded(text.data, "yes"));
-    fputs(byte == EOF ? "\n" : "", stderr);
-    buffer_release(&text);
+    fputs(byte == EOF || !isatty(STDIN_FILENO) ? "\n" : "", stderr);
+    const char *answer = text_trim(arena, buffer_finish(&text, arena));
+    return byte == EOF ? NULL : answer;
+}
+
+bool prompt_yes_or_no(const char *question)
+{
+    struct arena *arena = arena_create();
+    /* What was typed before the question appeared is no answer to it. */
+    tcflush(STDIN_FILENO, TCIFLUSH);
+    const char *answer = prompt_line(arena, TEXT_JOIN(arena, question, " [y/N] "));
+    bool agreed = answer && TEXT_IS_ONE_OF(text_fold(arena, answer), "y", "yes");
+    arena_destroy(arena);
     return agreed;
 }
 

@@ -7,6 +7,9 @@
 /* A piped answer authorises nothing, so both the input and the errors must be a terminal. */
 bool prompt_is_possible(const struct request *request);
 
+/* The answer, trimmed, or NULL if there is none. */
+const char *prompt_line(struct arena *arena, const char *question);
+
 bool prompt_yes_or_no(const char *question);
 
 /* One key: Enter is yes, and Esc no. */

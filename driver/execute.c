@@ -1,5 +1,5 @@
 /* weaver execute: one batch, compiled against what is installed into a plan of one action. */
-#include "driver/context.h"
+#include "driver/mirror_writes.h"
 #include "driver/sources.h"
 #include "driver/weaver.h"
 #include "frontend/tsql.h"
@@ -163,6 +163,9 @@ static json_t *execute(struct context *context, struct document batch)
     struct item item = {id, kind, .target = context_target(context, id), .is_selected = true};
     context_bind(context, id, item.target);
     batch.item = &item;
+    if (kind == ITEM_WAREHOUSE && !batch_spares_sources(context, item.target, batch.span.file)) {
+        return NULL;
+    }
     if (kind != ITEM_WAREHOUSE &&
         !session_acquire(&context->session, ACCESS_READ, context->diagnostics)) {
         return NULL;

@@ -3,6 +3,7 @@
 #include "driver/context.h"
 #include "driver/selection.h"
 #include "driver/weaver.h"
+#include "ir/mirror.h"
 #include "passes/select.h"
 #include "runtime/standings.h"
 #include "support/clock.h"
@@ -166,6 +167,19 @@ static json_t *describe(const struct survey *survey, struct texts targets, int64
                      "load_activity", load_activity(survey, loads));
 }
 
+/* Health alone takes a borrowed object for a loadable, if its source loads it. */
+static void count_borrowed_loads(struct context *context)
+{
+    if (!borrowed_catalogue(context->arena, context->state, context->diagnostics)) {
+        return;
+    }
+    FOR_EACH(object, context->state->objects) {
+        (*object)->has_load |= (*object)->kind != OBJECT_VIEW &&
+                               state_standing(context->state, (*object)->id.text)->result &&
+                               borrowed_object(context->arena, *object, context->diagnostics);
+    }
+}
+
 static json_t *survey_estate(struct context *context, int64_t as_of)
 {
     struct receipt_list loads = {0};
@@ -177,6 +191,7 @@ static json_t *survey_estate(struct context *context, int64_t as_of)
     if (!context_end_stage(context, "Read catalogue")) {
         return NULL;
     }
+    count_borrowed_loads(context);
     context_begin_stage(context, "Check installed items");
     struct survey survey = {context->arena, context->state,
                             select_items(context->arena, context->state, context->request->items,

@@ -1,35 +1,14 @@
 /* weaver initialise: adds what a project lacks, and overwrites nothing. */
-#include "driver/context.h"
+#include "backend/show/escape.h"
+#include "driver/provision.h"
+#include "driver/starter.h"
 #include "driver/weaver.h"
+#include "driver/workspace.h"
 #include "frontend/frontend.h"
-#include "ir/fill.h"
-#include "runtime/provision/provision.h"
 #include "support/file.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
-#include <errno.h>
 #include <glob.h>
-#include <sys/stat.h>
-
-extern const char starter_files[];
-
-struct starter_file {
-    const char *path, *location, *text;
-    bool exists;
-};
-
-struct starter {
-    struct operation *operation;
-    struct arena *arena;
-    struct request *request;
-    const char *folder;
-    struct texts items; /* Those that the folder has already. */
-    struct parameter_list values;
-    struct LIST_OF(struct starter_file) files;
-    bool example_added;
-    const char *catalogue; /* NULL for a project of Power BI alone. */
-};
 
 static bool refuse(struct starter *starter, const char *remedy, const char *message)
 {
@@ -37,21 +16,47 @@ static bool refuse(struct starter *starter, const char *remedy, const char *mess
                              "%s", message);
 }
 
-static void find_items(struct starter *starter)
+/* The names that match the pattern's last part, without `suffix`, are items of this kind. */
+static void find_kind(struct starter *starter, const char *kind, const char *pattern,
+                      const char *suffix)
 {
-    struct buffer pattern = {0};
+    struct buffer whole = {0};
     glob_t found = {0};
     for (const char *byte = starter->folder; *byte; byte++) {
-        buffer_format(&pattern, *byte == '/' ? "%c" : "\\%c", *byte);
+        buffer_format(&whole, *byte == '/' ? "%c" : "\\%c", *byte);
     }
-    buffer_add(&pattern, "/{Warehouse,Lakehouse,PowerBI,SemanticModel}/*");
-    glob(pattern.data, GLOB_BRACE | GLOB_ONLYDIR, NULL, &found);
+    BUFFER_ADD(&whole, "/", pattern, suffix);
+    glob(whole.data, 0, NULL, &found);
     for (size_t index = 0; index < found.gl_pathc; index++) {
-        LIST_PUSH(starter->arena, starter->items,
-                  text_copy(starter->arena, found.gl_pathv[index] + strlen(starter->folder) + 1));
+        const char *name = strrchr(found.gl_pathv[index], '/') + 1;
+        name = text_slice(starter->arena, name, strlen(name) - strlen(suffix));
+        if ((suffix[0] || file_is_folder(found.gl_pathv[index])) && fabric_name_is_valid(name) &&
+            text_valid_length(name, strlen(name)) == strlen(name)) {
+            texts_add(starter->arena, &starter->items, TEXT_JOIN(starter->arena, kind, "/", name));
+        }
     }
     globfree(&found);
-    buffer_release(&pattern);
+    buffer_release(&whole);
+}
+
+static void find_items(struct starter *starter)
+{
+    find_kind(starter, "Warehouse", "Warehouse/*", "");
+    find_kind(starter, "Lakehouse", "Lakehouse/*", "");
+    find_kind(starter, "SemanticModel", "SemanticModel/*", "");
+    find_kind(starter, "SemanticModel", "PowerBI/*/*", ".SemanticModel");
+    find_kind(starter, "SemanticModel", "PowerBI/*/*", ".tmdl");
+    find_kind(starter, "Report", "PowerBI/*/*", ".Report");
+}
+
+static bool has_kind(const struct starter *starter, const char *prefix)
+{
+    FOR_EACH(item, starter->items) {
+        if (text_starts_with(*item, prefix)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_lakehouse_name(const char *name)
@@ -63,13 +68,13 @@ static bool is_lakehouse_name(const char *name)
     return isalpha((unsigned char)name[0]) && !name[length] && length <= 123;
 }
 
-static void check_name(struct starter *starter, const char *folder, const char *name)
+static void add_item(struct starter *starter, const char *kind, const char *name)
 {
     if (!name) {
         return;
     }
-    const char *item = TEXT_JOIN(starter->arena, folder, "/", name);
-    bool is_lakehouse = text_equal(folder, "Lakehouse");
+    const char *item = TEXT_JOIN(starter->arena, kind, "/", name);
+    bool is_lakehouse = text_equal(kind, "Lakehouse");
     if (is_lakehouse ? !is_lakehouse_name(name)
                      : !name_is_valid(name) || !fabric_name_is_valid(name) || strlen(name) > 128) {
         refuse(starter,
@@ -85,186 +90,182 @@ static void check_name(struct starter *starter, const char *folder, const char *
                    TEXT_JOIN(starter->arena, item, " differs only by case from ", *existing));
         }
     }
-}
-
-static void check_workspace(struct starter *starter)
-{
-    const char *path = TEXT_JOIN(starter->arena, starter->folder, "/workspace-config.yml");
-    struct configuration existing = configuration_default();
-    if (file_exists(path) &&
-        frontend_read_configuration(starter->arena, path, &existing,
-                                    starter->operation->diagnostics) &&
-        !text_equal(existing.estate.workspace, starter->request->workspace)) {
-        refuse(starter, "edit that file, or choose another folder",
-               TEXT_JOIN(starter->arena, path, " is not for the workspace ",
-                         starter->request->workspace));
+    if (!texts_contain(starter->items, item)) {
+        LIST_PUSH(starter->arena, starter->items, item);
+        LIST_PUSH(starter->arena, starter->added, item);
     }
 }
 
-static void apply_defaults(struct starter *starter)
+static void choose_items(struct starter *starter)
 {
     struct request *request = starter->request;
-    if (!request->warehouse && !request->lakehouse && !request->semantic_model &&
-        (!starter->items.count || request->example)) {
-        request->example = request->example ? request->example : "Sales";
-        request->warehouse = request->example;
-    }
-    if (request->workspace && request->lakehouse && !request->environment) {
-        request->environment = "Weaver";
-    }
-    if (request->catalogue && !strchr(request->catalogue, '/')) {
-        request->catalogue = TEXT_JOIN(starter->arena, "Warehouse/", request->catalogue);
-    }
-}
-
-static void check_request(struct starter *starter)
-{
-    const struct request *request = starter->request;
     if (request->example && !TEXT_IS_ONE_OF(request->example, "Sales", "Parcel")) {
         refuse(starter, "choose Sales or Parcel",
                TEXT_JOIN(starter->arena, "there is no example '", request->example, "'"));
         return;
     }
-    check_name(starter, "Warehouse", request->warehouse);
-    check_name(starter, "Lakehouse", request->lakehouse);
-    check_name(starter, "PowerBI", request->semantic_model);
+    find_items(starter);
+    if (!request->warehouse && !request->lakehouse && !request->semantic_model &&
+        (!starter->items.count || request->example)) {
+        request->example = request->example ? request->example : "Sales";
+        request->warehouse = request->example;
+    }
+    add_item(starter, "Warehouse", request->warehouse);
+    add_item(starter, "Lakehouse", request->lakehouse);
+    add_item(starter, "SemanticModel", request->semantic_model);
+}
+
+static void keep_setting(struct starter *starter, const char *name, const char **given,
+                         const char *configured)
+{
+    if (*given && configured && !text_equal(*given, configured)) {
+        refuse(starter, "edit " CONFIGURATION_FILE ", or choose another folder",
+               TEXT_JOIN(starter->arena, "this project's ", name, " is ", configured, ", not ",
+                         *given));
+    }
+    *given = configured ? configured : *given;
+}
+
+/* A configuration that is there already decides, as it is never rewritten. */
+static bool follow_configuration(struct starter *starter)
+{
+    struct request *request = starter->request;
+    const char *path = TEXT_JOIN(starter->arena, starter->folder, "/" CONFIGURATION_FILE);
+    struct configuration existing = configuration_default();
+    if (!file_exists(path) || !frontend_read_configuration(starter->arena, path, &existing,
+                                                           starter->operation->diagnostics)) {
+        return false;
+    }
+    starter->targets = existing.targets;
+    FOR_EACH(item, starter->added) {
+        if (existing.targets.count && !bindings_find(existing.targets, *item)) {
+            diagnostics_warning(starter->operation->diagnostics, "unbound_item",
+                                span_of_path(starter->arena, path),
+                                TEXT_JOIN(starter->arena, "add the line '", *item, ": ",
+                                          item_name(*item), "' under targets"),
+                                "this file is kept as it is, so a build leaves out %s", *item);
+        }
+    }
     if (request->workspace) {
-        check_workspace(starter);
-    } else if (request->catalogue || request->environment) {
-        refuse(starter, "add --workspace", "--catalogue and --environment configure a workspace");
+        keep_setting(starter, "workspace", &request->workspace,
+                     existing.estate.workspace ? existing.estate.workspace : "local");
+        keep_setting(starter, "catalogue", &request->catalogue,
+                     existing.names_catalogue ? existing.estate.catalogue : NULL);
+        keep_setting(starter, "Environment", &request->environment, existing.estate.environment);
+    }
+    return true;
+}
+
+/* A Session that is on Fabric lends its workspace. */
+static const char *session_workspace(const struct host *host)
+{
+    const struct configuration *bound = host ? host_configuration(host) : NULL;
+    if (bound) {
+        return bound->estate.engine == ENGINE_FABRIC ? bound->estate.workspace : NULL;
+    }
+    return host ? host_options(host)->attached_workspace : NULL;
+}
+
+static void choose_estate(struct starter *starter)
+{
+    struct request *request = starter->request;
+    bool has_data = has_kind(starter, "Warehouse/") || has_kind(starter, "Lakehouse/");
+    request->workspace =
+        request->workspace ? request->workspace : session_workspace(starter->operation->host);
+    if (!request->workspace &&
+        (request->catalogue || request->environment || request->publish_environment)) {
+        refuse(starter, "add --workspace",
+               "a catalogue's name and an Environment belong to a workspace");
+    }
+    if (request->catalogue && !strchr(request->catalogue, '/')) {
+        request->catalogue = TEXT_JOIN(starter->arena, "Warehouse/", request->catalogue);
+    }
+    bool is_configured = follow_configuration(starter);
+    if (!request->catalogue && (has_data || !has_kind(starter, "SemanticModel/"))) {
+        request->catalogue = configuration_default().estate.catalogue;
+    }
+    if (request->workspace && has_data && !request->environment && !is_configured) {
+        request->environment = "Weaver";
+    }
+    if (request->workspace && request->publish_environment && !starter_owns_environment(starter)) {
+        refuse(starter, "leave out --publish-environment, or name one with --environment",
+               request->environment ? "an Environment of another workspace is only referred to"
+                                    : "this project has no Environment");
     }
 }
 
-/* Nothing may stand where one of the file's folders must. */
-static void check_place(struct starter *starter, const char *location)
+/* `workspace` is another's for an item that is only referred to. */
+static void provide(struct context *context, json_t *resources, const char *role,
+                    const char *workspace, const char *item)
 {
-    for (const char *slash = strchr(location + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        const char *folder = text_slice(starter->arena, location, (size_t)(slash - location));
-        if (file_exists(folder) && !file_is_folder(folder)) {
-            refuse(starter, "move it, or choose another folder",
-                   TEXT_JOIN(starter->arena, folder, " is a file, where a folder is needed"));
-        }
-    }
-}
-
-/* Returns whether any of the group's files is new. */
-static bool add_group(struct starter *starter, const struct yaml *groups, const char *name)
-{
-    bool adds = false;
-    FOR_EACH(member, yaml_member(groups, name)->members) {
-        struct starter_file file = {fill(starter->arena, (*member)->key->text, starter->values)};
-        file.location = TEXT_JOIN(starter->arena, starter->folder, "/", file.path);
-        file.text = fill(starter->arena, (*member)->text, starter->values);
-        file.exists = lstat(file.location, &(struct stat){0}) == 0;
-        adds |= !file.exists;
-        check_place(starter, file.location);
-        LIST_PUSH(starter->arena, starter->files, file);
-    }
-    return adds;
-}
-
-static void choose_files(struct starter *starter)
-{
-    const struct request *request = starter->request;
-    struct parameter values[] = {{"warehouse", request->warehouse},
-                                 {"lakehouse", request->lakehouse},
-                                 {"model", request->semantic_model},
-                                 {"workspace", request->workspace},
-                                 {"catalogue", starter->catalogue},
-                                 {"environment", request->environment},
-                                 {"repository", "${{ vars.WEAVER_REPOSITORY }}"}};
-    struct source_file file = {"starter.yml", starter_files, strlen(starter_files)};
-    const struct yaml *groups =
-        yaml_parse(starter->arena, yaml_whole_file(&file), starter->operation->diagnostics);
-    starter->values = (struct parameter_list){arena_copy(starter->arena, values, sizeof values),
-                                              COUNT_OF(values)};
-    add_group(starter, groups, "project");
-    if (request->workspace) {
-        add_group(starter, groups, "workspace");
-    }
-    if (request->environment && !strchr(request->environment, '/')) {
-        add_group(starter, groups, "environment");
-    }
-    for (const struct parameter *item = values; item < values + 3; item++) {
-        if (item->text && request->example) {
-            starter->example_added |= add_group(
-                starter, groups, TEXT_JOIN(starter->arena, request->example, " ", item->name));
-        } else if (item->text) {
-            add_group(starter, groups, item->name);
-        }
-    }
-}
-
-static bool create_file(struct starter *starter, const struct starter_file *file)
-{
-    const char *folder = text_slice(starter->arena, file->location,
-                                    (size_t)(strrchr(file->location, '/') - file->location));
-    FILE *stream = file_make_folders(folder) ? fopen(file->location, "wx") : NULL;
-    bool written = stream && fputs(file->text, stream) >= 0;
-    written = stream && fclose(stream) == 0 && written;
-    if (written) {
-        return true;
-    }
-    diagnostics_error(starter->operation->diagnostics, "unwritable_file", NOWHERE,
-                      "choose a folder that you may write to", "cannot write %s: %s",
-                      file->location, strerror(errno));
-    if (stream) {
-        remove(file->location);
-    }
-    return false;
-}
-
-static json_t *write_files(struct starter *starter)
-{
-    json_t *files = json_array();
-    const char *action = starter->request->dry_run ? "would create" : "created";
-    FOR_EACH(file, starter->files) {
-        if (!file->exists && !starter->request->dry_run && !create_file(starter, file)) {
-            break;
-        }
-        json_array_append_new(files, json_pack("{ss ss}", "path", file->path, "action",
-                                               file->exists ? "kept" : action));
-    }
-    return files;
-}
-
-/* Power BI items wait for a build. An Environment of another workspace is only referred to. */
-static void provide_items(struct starter *starter, struct host *host, json_t *resources)
-{
-    const struct request *request = starter->request;
-    struct diagnostics *diagnostics = starter->operation->diagnostics;
-    void *module = dlopen("libweaver-provision.so", RTLD_LAZY | RTLD_LOCAL);
-    const struct provision *provision = module ? dlsym(module, "weaver_provision") : NULL;
-    if (!provision) {
-        diagnostics_error(diagnostics, "unsupported_engine", NOWHERE, "install libcurl",
-                          "cannot reach Fabric: %s", dlerror());
+    const struct request *request = context->request;
+    bool existed;
+    if (operation_failed(context->operation) ||
+        !provision_item(context, workspace ? workspace : request->workspace, item,
+                        !request->dry_run && !workspace, &existed)) {
         return;
     }
-    const char *slash = request->environment ? strchr(request->environment, '/') : NULL;
-    const char *wanted[][2] = {{"Environment/", slash ? slash + 1 : request->environment},
-                               {"", starter->catalogue},
-                               {"Warehouse/", request->warehouse},
-                               {"Lakehouse/", request->lakehouse}};
-    const char *made = request->dry_run ? "would create" : "created";
-    for (size_t index = 0; index < COUNT_OF(wanted) && !operation_failed(starter->operation);
-         index++) {
-        const char *item = TEXT_JOIN(starter->arena, wanted[index][0], wanted[index][1]);
-        bool is_foreign = slash && !index, existed;
-        const char *workspace = is_foreign ? text_slice(starter->arena, request->environment,
-                                                        (size_t)(slash - request->environment))
-                                           : request->workspace;
-        if (!wanted[index][1] ||
-            !provision->ensure(host, workspace, item, !request->dry_run && !is_foreign, &existed,
-                               diagnostics)) {
-            continue;
-        }
-        if (is_foreign && !existed) {
-            diagnostics_error(diagnostics, "missing_item", NOWHERE, "create it there first",
-                              "workspace %s has no %s", workspace, item);
-        }
-        json_array_append_new(
-            resources, json_pack("{ss ss}", "item", item, "action", existed ? "kept" : made));
+    if (workspace && !existed) {
+        diagnostics_error(context->diagnostics, "missing_item", NOWHERE, "create it there first",
+                          "workspace %s has no %s", workspace, item);
     }
+    const char *made = request->dry_run ? "planned" : "created";
+    json_array_append_new(resources,
+                          json_pack("{ss ss ss ss}", "role", role, "name", item_name(item), "item",
+                                    item, "status", existed ? "existing" : made));
+}
+
+/* Power BI items wait for a build. */
+static void provide_items(struct starter *starter, struct context *context, json_t *resources)
+{
+    const struct request *request = starter->request;
+    struct arena *arena = starter->arena;
+    if (request->environment) {
+        struct texts parts = texts_split(arena, request->environment, '/');
+        provide(context, resources, "Environment", parts.count > 1 ? parts.items[0] : NULL,
+                TEXT_JOIN(arena, "Environment/", *LIST_LAST(parts)));
+    }
+    if (request->catalogue) {
+        provide(context, resources, "Catalogue", NULL, request->catalogue);
+    }
+    FOR_EACH(item, starter->items) {
+        const char *target = bindings_find(starter->targets, *item);
+        bool is_wanted = target || !starter->targets.count || texts_contain(starter->added, *item);
+        enum item_kind kind;
+        if (is_wanted && item_parse(*item, &kind) && !item_kind_is_power_bi(kind)) {
+            provide(context, resources, item_kind_names[kind], NULL, target ? target : *item);
+        }
+    }
+}
+
+static const char *environment_folder(const struct starter *starter)
+{
+    return starter_owns_environment(starter)
+               ? TEXT_JOIN(starter->arena, "Environment/", starter->request->environment,
+                           ".Environment")
+               : NULL;
+}
+
+/* Returns how the Environment stands, for the report. */
+static const char *publish(struct starter *starter)
+{
+    const struct request *request = starter->request;
+    if (!request->publish_environment || request->dry_run || operation_failed(starter->operation)) {
+        return request->environment ? "deferred" : NULL;
+    }
+    struct operation publication = *starter->operation;
+    publication.request = (struct request){
+        .workspace = request->workspace,
+        .non_interactive = request->non_interactive,
+        .file = TEXT_JOIN(starter->arena, starter->folder, "/", environment_folder(starter))};
+    json_decref(weaver_publish_environment(&publication));
+    return operation_failed(&publication) ? "failed" : "published";
+}
+
+static const char *for_shell(struct arena *arena, const char *path)
+{
+    return TEXT_JOIN(arena, path[0] == '-' ? "./'" : "'",
+                     texts_join(arena, texts_split(arena, path, '\''), "'\\''"), "'");
 }
 
 static json_t *next_commands(const struct starter *starter)
@@ -274,52 +275,56 @@ static json_t *next_commands(const struct starter *starter)
         return commands;
     }
     if (!text_equal(starter->folder, ".")) {
-        struct texts parts = texts_split(starter->arena, starter->folder, '\'');
         json_array_append_new(commands,
-                              json_sprintf("cd '%s'", texts_join(starter->arena, parts, "'\\''")));
+                              json_sprintf("cd %s", for_shell(starter->arena, starter->folder)));
     }
-    const char *environment = starter->request->environment;
-    if (environment && !strchr(environment, '/')) {
-        json_array_append_new(
-            commands,
-            json_sprintf("weaver fabric environment publish --path \"Environment/%s.Environment\"",
-                         environment));
+    if (environment_folder(starter) && has_kind(starter, "Lakehouse/") &&
+        !starter->request->publish_environment) {
+        json_array_append_new(commands,
+                              json_sprintf("weaver fabric environment publish --path %s",
+                                           for_shell(starter->arena, environment_folder(starter))));
     }
     json_array_append_new(commands, json_string("weaver workflow full"));
     return commands;
+}
+
+static json_t *start_project(struct starter *starter, const json_t *resources)
+{
+    const struct request *request = starter->request;
+    struct texts created = {0}, kept = {0};
+    starter_write_files(starter, &created, &kept);
+    const char *publication = publish(starter);
+    return json_pack("{ss ss? sO so so ss? sb ss? ss? sb so s[]}", "project_folder",
+                     starter->folder, "workspace", request->workspace, "resources", resources,
+                     "files", json_from_texts(created), "kept_files", json_from_texts(kept),
+                     "example", request->example, "example_added", starter->example_added,
+                     "environment_publication", publication, "environment_definition",
+                     environment_folder(starter), "dry_run", request->dry_run, "next_commands",
+                     next_commands(starter), "diagnostics");
 }
 
 json_t *weaver_initialise(struct operation *operation)
 {
     struct request *request = &operation->request;
     struct starter starter = {operation, operation->arena, request, request_source(request)};
-    struct context context;
     if (!starter.folder[0]) {
         refuse(&starter, "leave it out to use the current folder", "--project-folder is empty");
         return NULL;
     }
-    find_items(&starter);
-    apply_defaults(&starter);
-    check_request(&starter);
-    if (context_open(&context, operation)) {
-        bool has_data = request->warehouse || request->lakehouse || !request->semantic_model;
-        starter.catalogue =
-            has_data || request->catalogue ? context.configuration.estate.catalogue : NULL;
-        choose_files(&starter);
+    choose_items(&starter);
+    choose_estate(&starter);
+    if (!operation_failed(operation)) {
+        starter_choose_files(&starter);
     }
     json_t *resources = json_array();
     if (request->workspace && !operation_failed(operation)) {
-        provide_items(&starter, context.session.host, resources);
+        struct context context;
+        if (context_open(&context, operation)) {
+            provide_items(&starter, &context, resources);
+        }
+        context_close(&context);
     }
-    json_t *report = NULL;
-    if (!operation_failed(operation)) {
-        json_t *files = write_files(&starter);
-        report = json_pack("{ss ss? sO so ss? sb sb so}", "project_folder", starter.folder,
-                           "workspace", request->workspace, "resources", resources, "files", files,
-                           "example", request->example, "example_added", starter.example_added,
-                           "dry_run", request->dry_run, "next_commands", next_commands(&starter));
-    }
+    json_t *report = operation_failed(operation) ? NULL : start_project(&starter, resources);
     json_decref(resources);
-    context_close(&context);
     return report;
 }

@@ -4,45 +4,21 @@
 #include "driver/weaver.h"
 #include "driver/wipe.h"
 #include "driver/workspace.h"
+#include "runtime/mirrored.h"
 
 struct mirror {
     struct context *context;
     struct arena *arena;
-    const char *source;
+    const char *source, *workspace; /* The second is NULL for the estate's own. */
     struct definition_pointers definitions;
     struct binding_list installed, chosen; /* Each item's target in the source, and here. */
+    size_t copied;
 };
 
 static bool refuse(struct mirror *mirror, const char *remedy, const char *message)
 {
     return diagnostics_error(mirror->context->diagnostics, "invalid_mirror", NOWHERE, remedy, "%s",
                              message);
-}
-
-struct texts context_mirror_sources(struct context *context)
-{
-    struct texts sources = borrowed_sources(context->arena, context->state, context->diagnostics);
-    const char *configured = context->configuration.mirror;
-    if (configured && !text_equal(configured, context->configuration.estate.catalogue)) {
-        LIST_PUSH(context->arena, sources, configured);
-    }
-    return sources;
-}
-
-bool context_spares_sources(struct context *context, const struct plan *plan)
-{
-    struct texts sources = context->state ? context_mirror_sources(context) : (struct texts){0};
-    FOR_EACH(source, sources) {
-        FOR_EACH(action, plan->actions) {
-            if (text_equal_folded(action->target, *source)) {
-                return diagnostics_error(context->diagnostics, "mirror_source", NOWHERE,
-                                         "leave it out, or give its item a target of its own",
-                                         "this would write to %s, which this estate mirrors",
-                                         *source);
-            }
-        }
-    }
-    return true;
 }
 
 /* The configured catalogue is the destination only where a mirror is configured too, since it is
@@ -65,14 +41,15 @@ static bool choose_source(struct mirror *mirror)
     }
     const char *source = configured.mirror ? configured.mirror : configured.estate.catalogue;
     source = context->request->mirror ? context->request->mirror : source;
-    const char *own =
-        estate->workspace ? TEXT_JOIN(mirror->arena, estate->workspace, "/Warehouse/") : "/";
-    mirror->source = text_starts_with(source, own) ? strchr(source, '/') + 1 : source;
+    mirror->source = mirror_shorten(mirror->arena, source, estate->workspace);
+    struct mirror_place place = mirror_split(mirror->arena, mirror->source);
     enum item_kind kind;
-    if (!item_parse(mirror->source, &kind) || kind != ITEM_WAREHOUSE) {
-        return refuse(
-            mirror, "write Warehouse/Name; a source in another workspace is not supported",
-            TEXT_JOIN(mirror->arena, "'", source, "' is not a catalogue of this workspace"));
+    mirror->workspace = place.workspace;
+    if (!item_parse(place.target, &kind) || kind != ITEM_WAREHOUSE ||
+        (place.workspace &&
+         (!fabric_name_is_valid(place.workspace) || estate->engine == ENGINE_SQLSERVER))) {
+        return refuse(mirror, "write Warehouse/Name, or on Fabric Workspace/Warehouse/Name",
+                      TEXT_JOIN(mirror->arena, "'", source, "' is not a catalogue"));
     }
     return !text_equal_folded(mirror->source, estate->catalogue) ||
            refuse(mirror, "name another with --catalogue",
@@ -82,16 +59,18 @@ static bool choose_source(struct mirror *mirror)
 static bool read_source(struct mirror *mirror)
 {
     struct context *context = mirror->context;
-    struct session *session = &context->session;
-    const char *own = session->estate.catalogue;
-    session->estate.catalogue = mirror->source;
-    const struct state *state = session_state(session, (struct texts){0}, context->diagnostics);
+    struct session session = source_session(&context->session, mirror->arena, mirror->source);
+    const struct state *state = session_state(&session, (struct texts){0}, context->diagnostics);
     for (size_t index = 0; state && index < state->objects.count; index++) {
         const struct installed *object = state->objects.items[index];
         const char *text = object->text ? text_copy(mirror->arena, object->text)
                                         : definition_write(mirror->arena, object->definition);
         struct definition *definition =
             definition_read(mirror->arena, text, mirror->source, context->diagnostics);
+        if (definition && mirror->workspace) {
+            definition->target =
+                TEXT_JOIN(mirror->arena, mirror->workspace, "/", definition->target);
+        }
         if (definition) {
             LIST_PUSH(mirror->arena, mirror->definitions, definition);
         }
@@ -105,8 +84,7 @@ static bool read_source(struct mirror *mirror)
                    TEXT_JOIN(mirror->arena, mirror->source, " is itself a mirror"));
         }
     }
-    session_release(session);
-    session->estate.catalogue = own;
+    session_close(&session);
     if (state && !mirror->installed.count) {
         refuse(mirror, "name a catalogue that Weaver has built",
                TEXT_JOIN(mirror->arena, "nothing is installed in ", mirror->source));
@@ -136,6 +114,9 @@ static void choose_item(struct mirror *mirror, const char *item, const char *tar
     } else if (item_kind_is_power_bi(kind)) {
         fault = "holds no data to borrow";
         remedy = "build it instead";
+    } else if (mirror->workspace && kind != ITEM_LAKEHOUSE) {
+        fault = "is in another workspace, which a Warehouse cannot read";
+        remedy = "name only Lakehouses with --item, and build the rest";
     } else if (bindings_find(mirror->chosen, item)) {
         fault = "is named twice";
     } else if (!item_parse(target, &target_kind) || target_kind != kind ||
@@ -194,37 +175,44 @@ static bool install(struct mirror *mirror)
     context->generation.targets = (struct binding_list){0};
     FOR_EACH(binding, mirror->installed) {
         const char *chosen = bindings_find(mirror->chosen, binding->item);
-        context_bind(context, binding->item, chosen ? chosen : binding->target);
-        LIST_PUSH(mirror->arena, items, binding->item);
+        if (chosen || !mirror->workspace) {
+            context_bind(context, binding->item, chosen ? chosen : binding->target);
+            LIST_PUSH(mirror->arena, items, binding->item);
+        }
         LIST_PUSH(mirror->arena, context->session.read_only, binding->target);
     }
     LIST_PUSH(mirror->arena, context->session.read_only, mirror->source);
+    context->generation.read_only = context->session.read_only;
     struct plan *plan = plan_create(&context->generation, &context->configuration, items);
     plan_add_mirror(&context->generation, plan, mirror->definitions, mirror->source);
     if (!operation_failed(context->operation)) {
         json_decref(context_run(context, plan, PHASE_BUILD));
     }
+    mirror->copied = operation_failed(context->operation) ? 0 : plan->actions.count;
     return !operation_failed(context->operation);
 }
 
 static json_t *report_mirror(const struct mirror *mirror, struct texts wiped, const char *status)
 {
     const struct estate *estate = &mirror->context->configuration.estate;
-    json_t *items = json_array();
-    json_int_t mirrored = 0;
+    json_t *items = json_array(), *mirrored = json_object();
     FOR_EACH(binding, mirror->chosen) {
-        json_array_append_new(items, json_pack("{ss ss ss}", "item", binding->item, "source",
-                                               bindings_find(mirror->installed, binding->item),
-                                               "target", binding->target));
+        json_int_t objects = 0;
+        FOR_EACH(definition, mirror->definitions) {
+            objects += object_kind_is_data((*definition)->kind) &&
+                       text_equal((*definition)->id.item, binding->item);
+        }
+        json_array_append_new(items, json_string(binding->item));
+        json_object_set_new(mirrored, binding->item,
+                            json_pack("{ss ss sI}", "source",
+                                      bindings_find(mirror->installed, binding->item), "target",
+                                      binding->target, "objects", objects));
     }
-    FOR_EACH(definition, mirror->definitions) {
-        mirrored += object_kind_is_data((*definition)->kind) &&
-                    bindings_find(mirror->chosen, (*definition)->id.item);
-    }
-    return json_pack("{ss ss? ss ss so so sI sb}", "status", status, "workspace", estate->workspace,
-                     "source_catalogue", mirror->source, "destination_catalogue", estate->catalogue,
-                     "wiped", json_from_texts(wiped), "items", items, "mirrored", mirrored,
-                     "dry_run", mirror->context->request->dry_run);
+    return json_pack("{ss ss? ss ss so s{sI} s[ss] so so sb}", "status", status, "workspace",
+                     estate->workspace, "source_catalogue", mirror->source, "destination_catalogue",
+                     estate->catalogue, "wiped", json_from_texts(wiped), "copied", "Definition",
+                     (json_int_t)mirror->copied, "uncopied", "Log", "LoadStatistic", "items", items,
+                     "mirrored", mirrored, "dry_run", mirror->context->request->dry_run);
 }
 
 static json_t *make_mirror(struct mirror *mirror)
@@ -245,8 +233,9 @@ static json_t *make_mirror(struct mirror *mirror)
     BUFFER_ADD(text, "Mirror ", mirror->source, " into ", catalogue, "\n");
     FOR_EACH(binding, mirror->installed) {
         const char *chosen = bindings_find(mirror->chosen, binding->item);
-        BUFFER_ADD(text, "  ", binding->item, ": ", chosen ? chosen : "stays",
-                   chosen ? " borrows from " : " read-only in ", binding->target, "\n");
+        const char *fate = mirror->workspace ? "is left out, and stays in " : "stays read-only in ";
+        BUFFER_ADD(text, "  ", binding->item, ": ", chosen ? chosen : "",
+                   chosen ? " borrows from " : fate, binding->target, "\n");
     }
     wipe_describe(context, wipings);
     struct texts wiped = {0};
@@ -256,7 +245,8 @@ static json_t *make_mirror(struct mirror *mirror)
     if (!wipe_confirm(context, "Mirror?")) {
         return NULL;
     }
-    bool succeeded = wipe_run(context, wipings, plan, &wiped) && install(mirror);
+    bool succeeded =
+        wipe_run(context, wipings, plan, &(struct texts){0}, &wiped) && install(mirror);
     return report_mirror(mirror, wiped, succeeded ? "succeeded" : "failed");
 }
 

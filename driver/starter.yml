@@ -45,10 +45,8 @@ workspace:
     workspace: "{{workspace}}"
     {{if catalogue}}catalogue: "{{catalogue}}"
     {{end}}{{if environment}}environment: "{{environment}}"
-    {{end}}targets:{{if warehouse}}
-      "Warehouse/{{warehouse}}": "{{warehouse}}"{{end}}{{if lakehouse}}
-      "Lakehouse/{{lakehouse}}": "{{lakehouse}}"{{end}}{{if model}}
-      "SemanticModel/{{model}}": "{{model}}"{{end}}
+    {{end}}targets:{{for target in targets|}}
+      {{target}}{{end}}
 
 environment:
   Environment/{{environment}}.Environment/.platform: |
@@ -58,7 +56,8 @@ environment:
       "config": {"version": "2.0", "logicalId": "00000000-0000-0000-0000-000000000000"}
     }
   Environment/{{environment}}.Environment/Libraries/PublicLibraries/environment.yml: |
-    dependencies: []
+    # Libraries for your own code. Publishing adds what Weaver needs.
+    dependencies:
 
 warehouse:
   Warehouse/{{warehouse}}/.gitkeep: ""

@@ -206,6 +206,7 @@ static struct plan *compile_trial(struct context *context)
         plan_add_trials(&context->generation, plan, chosen);
         plan_complete(&context->generation, plan, context->state, context->state);
         open_expected_sources(context, plan);
+        context_spares_sources(context, plan);
     }
     return plan;
 }

@@ -1,6 +1,4 @@
-/* weaver wipe and weaver unbind. Neither takes the lock, or creates anything, until it is
- * confirmed.
- */
+/* weaver wipe. It takes no lock, and creates nothing, until it is confirmed. */
 #include "driver/wipe.h"
 
 #include "backend/show/escape.h"
@@ -11,7 +9,7 @@ struct wipe {
     struct arena *arena;
     struct texts targets, left;
     struct wiping_list wipings;
-    bool removes_catalogue;
+    bool removes_catalogue, leaves_claims;
 };
 
 static bool refuse(struct context *context, const char *remedy, const char *message)
@@ -47,6 +45,20 @@ static json_t *count_objects(const struct context *context, const struct wiping 
                      "folders", counts[OBJECT_FOLDER]);
 }
 
+static json_t *list_objects(const struct context *context, const struct wiping *wiping)
+{
+    struct texts names = {0};
+    FOR_EACH(physical, context->state->inventory) {
+        if (wiping_takes(wiping, physical) && !text_equal(physical->schema, "_")) {
+            LIST_PUSH(context->arena, names,
+                      TEXT_JOIN(context->arena, physical->kind == OBJECT_FOLDER ? "Files/" : "",
+                                physical->schema, ".", physical->name));
+        }
+    }
+    texts_sort(&names);
+    return json_from_texts(names);
+}
+
 void wipe_describe(struct context *context, struct wiping_list wipings)
 {
     struct buffer *text = &context->operation->text;
@@ -67,7 +79,8 @@ void wipe_describe(struct context *context, struct wiping_list wipings)
         }
         bool is_catalogue =
             wiping->takes_bookkeeping && text_equal(wiping->target, estate->catalogue);
-        buffer_add(text, is_catalogue ? "  (the catalogue and its history, last)\n" : "\n");
+        buffer_add(text, is_catalogue ? "  (the catalogue and its history, last)" : "");
+        buffer_add(text, wiping->kept_source ? "  (keeps its data source)\n" : "\n");
         json_decref(counts);
     }
 }
@@ -90,9 +103,22 @@ bool wipe_confirm(struct context *context, const char *question)
                              "nothing was changed, as this was not confirmed");
 }
 
-bool wipe_run(struct context *context, struct wiping_list wipings, const struct plan *shown,
-              struct texts *emptied)
+static struct texts claimed(const struct context *context, struct texts targets)
 {
+    struct texts found = {0};
+    FOR_EACH(target, targets) {
+        if (target_items(context, *target).count) {
+            LIST_PUSH(context->arena, found, *target);
+        }
+    }
+    return found;
+}
+
+bool wipe_run(struct context *context, struct wiping_list wipings, const struct plan *shown,
+              struct texts *withdrawn, struct texts *emptied)
+{
+    struct texts wanted = *withdrawn;
+    *withdrawn = (struct texts){0};
     if (!session_estate_exists(&context->session)) {
         *emptied = shown->items;
         return true;
@@ -108,6 +134,14 @@ bool wipe_run(struct context *context, struct wiping_list wipings, const struct 
                                  "nothing was changed; run it again",
                                  "the targets have changed since the plan was shown");
     }
+    wanted = plan ? claimed(context, wanted) : *withdrawn;
+    if (wanted.count) {
+        targets_forget(context, wanted);
+        bool is_sound =
+            !operation_failed(context->operation) && wipe_read_afresh(context, ACCESS_WRITE);
+        *withdrawn = is_sound ? wanted : *withdrawn;
+        plan = is_sound ? wipe_plan(context, wipings) : NULL;
+    }
     struct run_options options = operation_run_options(context->operation);
     const struct run *run = plan ? runtime_execute(context->arena, &context->session, plan, options,
                                                    context->diagnostics)
@@ -118,40 +152,6 @@ bool wipe_run(struct context *context, struct wiping_list wipings, const struct 
         }
     }
     return !operation_failed(context->operation);
-}
-
-static struct texts items_at(const struct context *context, const char *target)
-{
-    struct texts items = {0};
-    FOR_EACH(object, context->state->objects) {
-        if ((*object)->kind == OBJECT_ITEM && text_equal((*object)->target, target)) {
-            LIST_PUSH(context->arena, items, text_copy(context->arena, (*object)->id.text));
-        }
-    }
-    return items;
-}
-
-/* Fabric ignores the case of a name, so the catalogue's spelling is used. */
-static struct texts named_targets(struct context *context)
-{
-    struct texts targets = {0};
-    FOR_EACH(given, context->request->items) {
-        const char *target = *given, *catalogue = context->configuration.estate.catalogue;
-        enum item_kind kind;
-        if (!item_parse(target, &kind) || !fabric_name_is_valid(item_name(target))) {
-            refuse(context, "write Kind/Name, such as Warehouse/Sales",
-                   TEXT_JOIN(context->arena, "'", target, "' is not a target"));
-            continue;
-        }
-        target = text_equal_folded(target, catalogue) ? catalogue : target;
-        FOR_EACH(object, context->state->objects) {
-            if ((*object)->kind == OBJECT_ITEM && text_equal_folded((*object)->target, target)) {
-                target = text_copy(context->arena, (*object)->target);
-            }
-        }
-        texts_add(context->arena, &targets, target);
-    }
-    return targets;
 }
 
 static void take_installations(struct wipe *wipe)
@@ -184,11 +184,67 @@ static void take_installations(struct wipe *wipe)
 static void check_not_logical(struct context *context, const char *target)
 {
     const char *bound = context_target(context, target);
-    if (!text_equal_folded(bound, target) && !items_at(context, target).count &&
+    if (!text_equal_folded(bound, target) && !target_items(context, target).count &&
         !texts_contain(context_mirror_sources(context), target)) {
         refuse(context, "name the target, or use the catalogue that claims this one",
                TEXT_JOIN(context->arena, target, " is an item of this estate, whose target is ",
                          bound));
+    }
+}
+
+static bool is_model(const char *target)
+{
+    return text_starts_with(target, "SemanticModel/");
+}
+
+static struct texts models_among(struct arena *arena, struct texts targets)
+{
+    struct texts models = {0};
+    FOR_EACH(target, targets) {
+        if (is_model(*target)) {
+            LIST_PUSH(arena, models, *target);
+        }
+    }
+    return models;
+}
+
+static void choose_catalogue_action(struct wipe *wipe, bool is_named)
+{
+    struct context *context = wipe->context;
+    const struct request *request = context->request;
+    const char *action = request->catalogue_action;
+    bool is_whole =
+        !request->items.count ||
+        (is_named && !target_items(context, context->configuration.estate.catalogue).count);
+    wipe->leaves_claims = TEXT_IS_ONE_OF(action, "physical-only", "leave");
+    wipe->removes_catalogue = text_equal(action, "remove") || (is_whole && !wipe->leaves_claims);
+    if (request->unbind && action && !text_equal(action, "unbind")) {
+        refuse(context, "give one of them", "--unbind and --catalogue-action disagree");
+    } else if (is_whole && (request->unbind || text_equal(action, "unbind") ||
+                            (wipe->leaves_claims && is_named))) {
+        refuse(context, "name targets other than the catalogue",
+               "that would wipe the catalogue, which is to be kept");
+    } else if (text_equal(action, "leave") && context->session.has_catalogue) {
+        refuse(context, "choose unbind, or physical-only",
+               "'leave' is for an estate with no catalogue");
+    } else if (text_equal(action, "remove") && request->items.count &&
+               models_among(wipe->arena, wipe->targets).count == wipe->targets.count) {
+        refuse(context, "choose unbind", "wiping only models cannot remove the catalogue");
+    }
+}
+
+static void keep_sources(struct wipe *wipe)
+{
+    struct context *context = wipe->context;
+    if (!models_among(wipe->arena, wipe->targets).count) {
+        refuse(context, "name a SemanticModel, or leave it out",
+               "--preserve-data-source needs a semantic model among the targets");
+    }
+    FOR_EACH(wiping, wipe->wipings) {
+        if (is_model(wiping->target) && context->configuration.estate.engine == ENGINE_FABRIC &&
+            !operation_failed(context->operation)) {
+            wipe_keep_source(context, wiping);
+        }
     }
 }
 
@@ -198,11 +254,7 @@ static void choose_wipings(struct wipe *wipe)
     struct context *context = wipe->context;
     const char *catalogue = context->configuration.estate.catalogue;
     bool is_named = texts_contain(wipe->targets, catalogue);
-    wipe->removes_catalogue =
-        !context->request->items.count || (is_named && !items_at(context, catalogue).count);
-    if (wipe->removes_catalogue && context->request->unbind) {
-        refuse(context, "name targets other than the catalogue", "--unbind keeps the catalogue");
-    }
+    choose_catalogue_action(wipe, is_named);
     FOR_EACH(target, wipe->targets) {
         check_not_logical(context, *target);
         if (text_starts_with(*target, "Report/")) {
@@ -215,17 +267,9 @@ static void choose_wipings(struct wipe *wipe)
     if (wipe->removes_catalogue && !is_named) {
         LIST_PUSH(wipe->arena, wipe->wipings, (struct wiping){catalogue, false, true});
     }
-}
-
-static struct texts claimed(const struct context *context, struct texts targets)
-{
-    struct texts found = {0};
-    FOR_EACH(target, targets) {
-        if (items_at(context, *target).count) {
-            LIST_PUSH(context->arena, found, *target);
-        }
+    if (context->request->preserve_data_source) {
+        keep_sources(wipe);
     }
-    return found;
 }
 
 static json_t *describe_wipe(const struct wipe *wipe)
@@ -233,27 +277,24 @@ static json_t *describe_wipe(const struct wipe *wipe)
     const struct context *context = wipe->context;
     const struct estate *estate = &context->configuration.estate;
     const char *action = wipe->removes_catalogue ? "remove" : "unbind";
+    action = context->session.has_catalogue ? action : "leave";
     json_t *targets = json_array();
     FOR_EACH(wiping, wipe->wipings) {
         json_array_append_new(targets,
-                              json_pack("{ss sb so so}", "target", wiping->target, "catalogue",
+                              json_pack("{ss sb so so so}", "target", wiping->target, "catalogue",
                                         text_equal(wiping->target, estate->catalogue), "items",
-                                        json_from_texts(items_at(context, wiping->target)),
-                                        "counts", count_objects(context, wiping)));
+                                        json_from_texts(target_items(context, wiping->target)),
+                                        "counts", count_objects(context, wiping), "objects",
+                                        list_objects(context, wiping)));
     }
     return json_pack("{ss? so ss ss so sb so}", "workspace", estate->workspace, "targets", targets,
                      "catalogue", estate->catalogue, "catalogue_action",
-                     context->session.has_catalogue ? action : "leave", "unbound",
-                     json_from_texts(wipe->removes_catalogue ? (struct texts){0}
-                                                             : claimed(context, wipe->targets)),
-                     "preserve_data_source", false, "left", json_from_texts(wipe->left));
-}
-
-static void forget(struct context *context, struct texts targets)
-{
-    struct plan *plan = plan_create(&context->generation, &context->configuration, targets);
-    plan_add_unbinding(&context->generation, plan, context->state, targets);
-    json_decref(context_run(context, plan, PHASE_BUILD));
+                     wipe->leaves_claims ? context->request->catalogue_action : action, "unbound",
+                     json_from_texts(wipe->removes_catalogue || wipe->leaves_claims
+                                         ? (struct texts){0}
+                                         : claimed(context, wipe->targets)),
+                     "preserve_data_source", context->request->preserve_data_source, "left",
+                     json_from_texts(wipe->left));
 }
 
 static json_t *report_wipe(json_t *described, struct texts emptied, struct texts unbound)
@@ -263,12 +304,14 @@ static json_t *report_wipe(json_t *described, struct texts emptied, struct texts
     json_array_foreach(json_object_get(described, "targets"), index, target)
     {
         const char *name = json_text(target, "target");
-        json_array_append_new(items,
-                              json_pack("{ss ss sO sb sO}", "target", name, "outcome",
-                                        texts_contain(emptied, name) ? "emptied" : "preserved",
-                                        "catalogue", json_object_get(target, "catalogue"),
-                                        "unbound", texts_contain(unbound, name), "counts",
-                                        json_object_get(target, "counts")));
+        bool is_emptied = texts_contain(emptied, name);
+        json_array_append_new(
+            items,
+            json_pack("{ss ss sO sb sO so}", "target", name, "outcome",
+                      is_emptied ? "emptied" : "preserved", "catalogue",
+                      json_object_get(target, "catalogue"), "unbound", texts_contain(unbound, name),
+                      "counts", json_object_get(target, "counts"), "removed",
+                      is_emptied ? json_copy(json_object_get(target, "objects")) : json_array()));
     }
     return json_pack("{sO so so so sb}", "workspace", json_object_get(described, "workspace"),
                      "plan", described, "items", items, "unbound", json_from_texts(unbound),
@@ -277,7 +320,7 @@ static json_t *report_wipe(json_t *described, struct texts emptied, struct texts
 
 static json_t *wipe_estate(struct context *context)
 {
-    struct wipe wipe = {context, context->arena, named_targets(context)};
+    struct wipe wipe = {context, context->arena, targets_named(context)};
     if (!context->request->items.count) {
         take_installations(&wipe);
     }
@@ -301,68 +344,26 @@ static json_t *wipe_estate(struct context *context)
         return NULL;
     }
     struct texts emptied = {0};
-    wipe_run(context, wipe.wipings, plan, &emptied);
-    bool is_gone =
-        wipe.removes_catalogue && texts_contain(emptied, context->configuration.estate.catalogue);
+    /* No inventory shows that a model is empty, so a build would skip one that was still claimed
+     * when a wipe was cut short. */
     struct texts unbound =
-        is_gone || !emptied.count ? (struct texts){0} : claimed(context, emptied);
-    if (unbound.count) {
-        forget(context, unbound);
+        wipe.leaves_claims ? (struct texts){0} : models_among(wipe.arena, wipe.targets);
+    wipe_run(context, wipe.wipings, plan, &unbound, &emptied);
+    if (wipe.removes_catalogue && texts_contain(emptied, context->configuration.estate.catalogue)) {
+        return report_wipe(described, emptied, (struct texts){0});
+    }
+    struct texts stale =
+        emptied.count && !wipe.leaves_claims ? claimed(context, emptied) : (struct texts){0};
+    if (stale.count) {
+        targets_forget(context, stale);
+    }
+    FOR_EACH(target, stale) {
+        LIST_PUSH(wipe.arena, unbound, *target);
     }
     return report_wipe(described, emptied, unbound);
 }
 
-static json_t *unbind_targets(struct context *context)
-{
-    struct buffer *text = &context->operation->text;
-    const struct estate *estate = &context->configuration.estate;
-    struct texts targets = named_targets(context);
-    FOR_EACH(target, targets) {
-        if (!items_at(context, *target).count) {
-            diagnostics_error(context->diagnostics, "not_installed", NOWHERE,
-                              "name a physical item that a build has used",
-                              "%s claims nothing in %s", estate->catalogue, *target);
-        }
-    }
-    if (operation_failed(context->operation)) {
-        return NULL;
-    }
-    json_t *listed = json_array();
-    BUFFER_ADD(text, "Forgotten by ", estate->catalogue,
-               ", with their bookmarks; their data stays:\n");
-    FOR_EACH(target, targets) {
-        struct texts items = items_at(context, *target);
-        BUFFER_ADD(text, "  ", *target, "  (", texts_join(context->arena, items, ", "), ")\n");
-        json_array_append_new(
-            listed, json_pack("{ss so}", "target", *target, "items", json_from_texts(items)));
-    }
-    bool dry_run = context->request->dry_run;
-    if (!dry_run && wipe_confirm(context, "Unbind them?") &&
-        wipe_read_afresh(context, ACCESS_WRITE)) {
-        forget(context, targets);
-    }
-    bool is_done = !dry_run && !operation_failed(context->operation);
-    return json_pack("{ss? ss so so sb}", "workspace", estate->workspace, "catalogue",
-                     estate->catalogue, "targets", listed, "unbound",
-                     json_from_texts(is_done ? targets : (struct texts){0}), "dry_run", dry_run);
-}
-
-static json_t *perform(struct operation *operation, json_t *(*work)(struct context *context))
-{
-    struct context context;
-    json_t *report = context_open(&context, operation) && context_read_state(&context, ACCESS_READ)
-                         ? work(&context)
-                         : NULL;
-    context_close(&context);
-    return report;
-}
-
 json_t *weaver_wipe(struct operation *operation)
 {
-    return perform(operation, wipe_estate);
-}
-
-json_t *weaver_unbind(struct operation *operation)
-{
-    return perform(operation, unbind_targets);
+    return targets_operate(operation, wipe_estate);
 }

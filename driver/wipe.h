@@ -18,9 +18,23 @@ bool wipe_read_afresh(struct context *context, enum access access);
  * diagnostic. */
 bool wipe_confirm(struct context *context, const char *question);
 
-/* Takes the lock, and runs the plan that was shown if the targets still hold what they did. It adds
- * those that it empties to `emptied`. False comes with a diagnostic. */
+/* Takes the lock, and runs the plan that was shown if the targets still hold what they did. It
+ * first forgets the targets in `withdrawn`, and leaves there those that it did. It adds those that
+ * it empties to `emptied`. False comes with a diagnostic. */
 bool wipe_run(struct context *context, struct wiping_list wipings, const struct plan *shown,
-              struct texts *emptied);
+              struct texts *withdrawn, struct texts *emptied);
+
+/* wipe_source.c: reads the model that a wiping empties, and sets what it is to keep. */
+void wipe_keep_source(struct context *context, struct wiping *wiping);
+
+/* unbind.c: the targets that the request names, and the items that are installed in one. */
+struct texts targets_named(struct context *context);
+struct texts target_items(const struct context *context, const char *target);
+
+/* Removes the catalogue's claims on them. */
+void targets_forget(struct context *context, struct texts targets);
+
+/* Does `work` in a context whose state has been read. */
+json_t *targets_operate(struct operation *operation, json_t *(*work)(struct context *context));
 
 #endif

@@ -26,11 +26,9 @@ static const char *essence(struct arena *arena, const struct definition *definit
 static const struct definition *borrowed_definition(const struct compilation *compilation,
                                                     struct installed *installed)
 {
-    const struct definition *definition =
-        installed && object_kind_is_data(installed->kind) && !installed->has_load
-            ? installed_definition(compilation->arena, installed, compilation->diagnostics)
-            : NULL;
-    return definition && definition->borrowed_from ? definition : NULL;
+    return installed && object_kind_is_data(installed->kind)
+               ? borrowed_object(compilation->arena, installed, compilation->diagnostics)
+               : NULL;
 }
 
 static bool is_as_borrowed(const struct compilation *compilation, const struct document *document,
@@ -55,9 +53,7 @@ static void keep_item_mirrored(const struct compilation *compilation, struct doc
     if (old) {
         wanted->borrowed_from = old->borrowed_from;
         wanted->borrowed_catalogue = old->borrowed_catalogue;
-        LIST_PUSH(arena, wanted->also_reads, old->borrowed_from);
-        LIST_PUSH(arena, wanted->also_reads, old->borrowed_catalogue);
-        texts_sort(&wanted->also_reads);
+        mirror_add_reads(arena, wanted);
         document->hash = definition_hash(arena, wanted);
     }
 }

@@ -1,4 +1,5 @@
 /* The catalogue rows that follow from a definition. */
+#include "ir/mirror.h"
 #include "runtime/catalogue.h"
 
 struct declaring {
@@ -177,9 +178,10 @@ void catalogue_declare(struct catalogue_rows *rows, const struct definition *def
             joined(&declaring, definition->also_reads, "\n"),
             definition_write(rows->arena, definition));
     if (definition->borrowed_from && definition->id.name) {
-        ADD_ROW(&declaring, TABLE_MIRROR, KEY_VALUES(key), workspace,
-                item_name(definition->borrowed_from), key.schema, key.name,
-                object_kind_titles[definition->kind]);
+        struct mirror_place source = mirror_split(rows->arena, definition->borrowed_from);
+        ADD_ROW(&declaring, TABLE_MIRROR, KEY_VALUES(key),
+                source.workspace ? source.workspace : workspace, item_name(source.target),
+                key.schema, key.name, object_kind_titles[definition->kind]);
     }
     if (item_kind_is_power_bi(definition->id.item_kind)) {
         catalogue_declare_power_bi(rows, definition, hash);

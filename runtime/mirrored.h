@@ -2,7 +2,27 @@
 #ifndef WEAVER_MIRRORED_H
 #define WEAVER_MIRRORED_H
 
+#include "runtime/catalogue.h"
 #include "runtime/frame.h"
+
+/* Below, `catalogue` is Warehouse/Name or Workspace/Warehouse/Name. */
+
+/* A session on that catalogue which shares this one's sign-in. The caller must close it. */
+struct session source_session(const struct session *session, struct arena *arena,
+                              const char *catalogue);
+
+struct source_read {
+    enum catalogue_table table;
+    const char *columns, *condition;
+};
+
+/* A table that is absent has no rows. A failure gives none too, and a diagnostic. */
+struct row_list source_rows(struct session *session, struct arena *arena, const char *catalogue,
+                            struct source_read read, struct diagnostics *diagnostics);
+
+/* Where its items are installed now. */
+struct texts source_targets(struct session *session, const char *catalogue,
+                            struct diagnostics *diagnostics);
 
 /* For a build that has just copied borrowed rows: gives its receipt their bookmark. It is read now
  * rather than when planning, as the source may have loaded since. */

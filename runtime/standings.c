@@ -1,6 +1,7 @@
 #include "runtime/standings.h"
 
-#include "runtime/catalogue.h"
+#include "ir/mirror.h"
+#include "runtime/mirrored.h"
 #include "support/clock.h"
 
 #define KEY "\"Item type\", \"Item name\", \"Schema name\", \"Object name\""
@@ -57,6 +58,15 @@ static struct row_list read_table(struct gathering *gathering, enum catalogue_ta
                : (struct row_list){0};
 }
 
+static void set_status(struct standing *standing, const char *const *row)
+{
+    const char *const *values = row + KEY_WIDTH;
+    standing->result = values[0];
+    standing->workflow = values[1];
+    standing->started = instant_of(values[2]);
+    standing->completed = instant_of(values[3]);
+}
+
 static void read_statuses(struct gathering *gathering, enum catalogue_table table)
 {
     bool is_test = table == TABLE_TEST_STATUS;
@@ -64,13 +74,32 @@ static void read_statuses(struct gathering *gathering, enum catalogue_table tabl
         read_table(gathering, table, is_test ? STATUS ", \"Failure count\"" : STATUS, "");
     FOR_EACH(row, rows) {
         struct standing *standing = owner_of(gathering, *row);
-        const char *const *values = *row + KEY_WIDTH;
-        standing->result = values[0];
-        standing->workflow = values[1];
-        standing->started = instant_of(values[2]);
-        standing->completed = instant_of(values[3]);
-        standing->failure_count = is_test ? values[4] : NULL;
+        set_status(standing, *row);
+        standing->failure_count = is_test ? (*row)[KEY_WIDTH + 4] : NULL;
     }
+}
+
+/* What a mirror borrows is loaded in its source, and stands as it does there. */
+static void borrow_statuses(struct gathering *gathering)
+{
+    struct ledger *ledger = &gathering->ledger;
+    const struct state *state = &ledger->session->state;
+    const char *catalogue = borrowed_catalogue(gathering->arena, state, ledger->diagnostics);
+    if (!catalogue) {
+        return;
+    }
+    size_t faults = diagnostics_error_count(ledger->diagnostics);
+    struct row_list rows =
+        source_rows(ledger->session, gathering->arena, catalogue,
+                    (struct source_read){TABLE_LOAD_STATUS, STATUS, ""}, ledger->diagnostics);
+    FOR_EACH(row, rows) {
+        struct installed *object =
+            state_find(state, catalogue_row_identity(gathering->arena, *row));
+        if (borrowed_object(gathering->arena, object, ledger->diagnostics)) {
+            set_status(owner_of(gathering, *row), *row);
+        }
+    }
+    ledger->failed |= diagnostics_error_count(ledger->diagnostics) > faults;
 }
 
 static void read_tables(struct gathering *gathering)
@@ -175,6 +204,7 @@ bool session_read_standings(struct session *session, struct diagnostics *diagnos
     FOR_EACH(receipt, session->unrecorded) {
         apply_receipt(&gathering, *receipt);
     }
+    borrow_statuses(&gathering);
     FOR_EACH(standing, gathering.found) {
         LIST_PUSH(session->arena, state->standings, **standing);
     }

@@ -36,7 +36,7 @@ def test_nothing_is_overwritten(project):
     project.write("Warehouse/Sales/Shop.Sale.sql", "edited")
     before = contents(project)
     report = project.json("init", "--example", "Sales")
-    assert {entry["action"] for entry in report["files"]} == {"kept"}
+    assert (report["files"], len(report["kept_files"])) == ([], 8)
     assert not report["example_added"]
     assert contents(project) == before
     assert (project.root / "README.md").read_text() == "mine"
@@ -58,6 +58,31 @@ def test_a_collision_changes_nothing(project, arguments, mention):
     before = contents(project)
     assert mention in project.fail("init", *arguments)["message"]
     assert contents(project) == before
+
+
+def test_questions_are_asked_only_when_wanted(project):
+    with Terminal(project, "init", "--project-folder", "quiet") as terminal:
+        assert "Next:" in terminal.finish()
+    assert project.run("init", "--interactive", "--non-interactive", status=2)
+    assert "not answered" in project.run("init", "--interactive", status=1).stderr
+    for last, is_made in [("3", False), ("", True)]:
+        with Terminal(project, "init", "--interactive", "--warehouse", "Till") as terminal:
+            for question, answer in [
+                ("Fabric workspace", ""),
+                ("Project folder", "my shop"),
+                ("Lakehouse", "9lives"),
+                ("Semantic model", ""),
+                ("Example", "Parcel"),
+                ("Cancel [1]", ""),
+                ("not a valid name", "2"),
+                ("Its number", "4"),
+                ("Lakehouse", "Land"),
+                ("Cancel [1]", last),
+            ]:
+                terminal.expect(question)
+                terminal.send(answer + "\n")
+            terminal.finish()
+        assert (project.root / "my shop/Lakehouse/Land/Tables/Depot.Scan.sql").exists() == is_made
 
 
 def test_csv_keeps_every_value_and_row(project):

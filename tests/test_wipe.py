@@ -134,7 +134,7 @@ def test_a_mirror_rebuilds_only_what_changed_and_spares_its_source(project):
     project.deploy()
     before = digests(project, ITEM, OTHER, CATALOGUE)
     report = project.json("mirror", *DEV, "--item", f"{ITEM}=Warehouse/ShopDev", "--yes")
-    assert report["mirrored"] == 3
+    assert report["mirrored"][ITEM]["objects"] == 3
     assert project.rows("SELECT * FROM S.Top", *DEV) == [[1, "a"]]
     assert project.json("load", *DEV)["nodes"] == []
     assert project.json("test", *DEV)["totals"]["passed"] == 1
@@ -223,3 +223,19 @@ def test_a_mirrored_lakehouse_spares_its_source(project):
     project.run("wipe", *DEV, "--yes")
     assert {path.name for path in pond.rglob("*")} == {"Tables", "Files"}
     assert digests(project, LAKE, CATALOGUE) == before
+
+
+def test_the_catalogue_action_can_be_chosen(project):
+    write_estate(project)
+    project.run("build")
+    for action, *targets in [["leave", ITEM], ["unbind"], ["remove", "SemanticModel/M"]]:
+        command = ["wipe", *targets, "--catalogue-action", action, "--yes"]
+        assert project.fail(*command)["code"] == "invalid_request"
+    report = project.json("wipe", ITEM, "--catalogue-action", "physical-only", "--yes")
+    assert report["items"][0]["removed"] == ["S.Base", "S.Middle", "S.Top"]
+    assert installed(project) == ["Other", "Shop"]
+
+    (project.root / f".weaver/local/{ITEM}.duckdb").unlink()
+    assert project.json("unbind", ITEM)["targets"][0]["in_fabric"] is False
+    project.run("wipe", OTHER, "--catalogue-action", "remove", "--yes")
+    assert "holds no catalogue" in project.fail("wipe", "--yes")["message"]

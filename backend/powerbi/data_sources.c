@@ -1,6 +1,6 @@
 #include "backend/powerbi/data_sources.h"
 
-#include <ctype.h>
+#include "ir/power_query.h"
 
 struct rewriting {
     struct arena *arena;
@@ -8,38 +8,6 @@ struct rewriting {
     struct buffer output;
     size_t replaced;
 };
-
-/* The end of the M string, comment, name or other character at `text`. */
-static const char *token_end(const char *text)
-{
-    const char *end = text + 1;
-    if (*text == '"') {
-        for (; *end && (*end != '"' || end[1] == '"'); end++) {
-            end += *end == '"';
-        }
-        return end + (*end != '\0');
-    }
-    if (text_starts_with(text, "//")) {
-        return text + strcspn(text, "\n");
-    }
-    if (text_starts_with(text, "/*")) {
-        end = strstr(text + 2, "*/");
-        return end ? end + 2 : text + strlen(text);
-    }
-    while (isalpha((unsigned char)*text) && (isalnum((unsigned char)*end) || *end == '.')) {
-        end++;
-    }
-    return end;
-}
-
-static const char *argument_end(const char *text)
-{
-    for (size_t depth = 0; *text && (depth || !strchr(",)]}", *text)); text = token_end(text)) {
-        depth += strchr("([{", *text) != NULL;
-        depth -= strchr(")]}", *text) != NULL;
-    }
-    return text;
-}
 
 static const char *placeholder(struct rewriting *rewriting, const char *fact)
 {
@@ -50,14 +18,14 @@ static const char *placeholder(struct rewriting *rewriting, const char *fact)
 static const char *rewrite_sql(struct rewriting *rewriting, const char *text)
 {
     const char *opening = text + strspn(text, " \t\n");
-    const char *comma = *opening == '(' ? argument_end(opening + 1) : "";
+    const char *comma = *opening == '(' ? m_argument_end(opening + 1) : "";
     if (*comma != ',') {
         return text;
     }
     BUFFER_ADD(&rewriting->output, "(\"", placeholder(rewriting, "server"), "\", \"",
                placeholder(rewriting, "database"), "\"");
     rewriting->replaced++;
-    return argument_end(comma + 1);
+    return m_argument_end(comma + 1);
 }
 
 static const char *rewrite_field(struct rewriting *rewriting, const char *text, const char *fact)
@@ -68,7 +36,7 @@ static const char *rewrite_field(struct rewriting *rewriting, const char *text, 
     }
     BUFFER_ADD(&rewriting->output, " = \"", placeholder(rewriting, fact), "\"");
     rewriting->replaced++;
-    return token_end(strchr(equals, '"'));
+    return m_token_end(strchr(equals, '"'));
 }
 
 /* A OneLake address is the host, then a workspace and an item. */
@@ -92,7 +60,7 @@ static bool rewrite_onelake(struct rewriting *rewriting, const char *token)
 static void rewrite(struct rewriting *rewriting, const char *text)
 {
     while (*text) {
-        const char *end = token_end(text),
+        const char *end = m_token_end(text),
                    *token = text_slice(rewriting->arena, text, (size_t)(end - text));
         if (!rewrite_onelake(rewriting, token)) {
             buffer_add(&rewriting->output, token);

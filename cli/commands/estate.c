@@ -34,9 +34,17 @@ static void print_unbind(struct buffer *output, const json_t *report)
 
 static void print_mirror(struct buffer *output, const json_t *report)
 {
-    if (!print_dry_run(output, report)) {
-        buffer_format(output, "\nmirror %s\n  %3lld borrowed\n", report_text(report, "status"),
-                      (long long)report_number(report, "mirrored"));
+    const json_t *item;
+    if (print_dry_run(output, report)) {
+        return;
+    }
+    BUFFER_ADD(output, "\nmirror ", report_text(report, "status"), "\n");
+    FOR_JSON(item, json_object_get(report, "items"))
+    {
+        const json_t *outcome =
+            json_object_get(json_object_get(report, "mirrored"), json_string_value(item));
+        buffer_format(output, "  %3lld borrowed by %s\n",
+                      (long long)report_number(outcome, "objects"), report_text(outcome, "target"));
     }
 }
 
@@ -44,7 +52,8 @@ const struct command wipe_command = {
     .name = "wipe",
     .summary = "Empty targets, or the whole estate and its catalogue",
     .arguments = "[TARGETS]",
-    .options = "unbind dry-run yes concurrency " ESTATE_OPTIONS,
+    .options =
+        "unbind catalogue-action preserve-data-source dry-run yes concurrency " ESTATE_OPTIONS,
     .example = "weaver wipe Warehouse/Sales --dry-run",
     .runs_actions = true,
     .run = weaver_wipe,

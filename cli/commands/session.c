@@ -3,8 +3,8 @@
 #include "cli/editor/editor.h"
 #include "cli/terminal.h"
 #include "support/file.h"
+#include "support/module.h"
 
-#include <dlfcn.h>
 #include <glob.h>
 #include <signal.h>
 #include <termios.h>
@@ -90,10 +90,10 @@ static const char *history_path(struct arena *arena)
 
 static bool open_editor(struct prompt *prompt, struct operation *operation)
 {
-    void *module = dlopen("libweaver-editor.so", RTLD_LAZY | RTLD_LOCAL);
-    if (!(prompt->editing = module ? dlsym(module, "weaver_editor") : NULL)) {
+    if (!(prompt->editing = module_load("editor", "weaver_editor"))) {
         return diagnostics_error(operation->diagnostics, "missing_module", NOWHERE,
-                                 "install libedit", "cannot load the line editor: %s", dlerror());
+                                 "install libedit", "cannot load the line editor: %s",
+                                 module_failure());
     }
     prompt->editor = prompt->editing->open(history_path(operation->arena), complete, NULL);
     return true;
@@ -132,12 +132,7 @@ static bool run_entry(struct prompt *prompt, struct arena *arena, const char *te
                     (is_available(entry.command) ||
                      diagnostics_error(diagnostics, "usage", NOWHERE, "leave the session first",
                                        "'%s' is not available in a session", entry.command->name));
-    struct buffer faults = {0};
-    struct diagnostic_list found = diagnostics_sorted(diagnostics);
-    FOR_EACH(diagnostic, found) {
-        diagnostic_print(&faults, diagnostic);
-    }
-    terminal_write(stderr, &faults);
+    diagnostics_show(diagnostics);
     diagnostics_destroy(diagnostics);
     if (!is_valid) {
         return false;

@@ -1,4 +1,5 @@
 /* Weaver.Source: ties a model's table to a Table or View of the estate. */
+#include "ir/power_query.h"
 #include "passes/powerbi/composer.h"
 #include "passes/suggest.h"
 
@@ -11,6 +12,7 @@ struct sourcing {
     const struct definition *definition; /* For its descriptions. May be NULL. */
     struct column_list columns;
     bool shape_is_known;
+    struct m_table query; /* What an authored M partition does to the columns. */
 };
 
 static const char *data_type_of(struct arena *arena, const struct column *column)
@@ -93,10 +95,13 @@ static bool find_source(struct sourcing *sourcing)
                "%s is not installed, and its item is not selected", id);
 }
 
-static const char *source_name(struct arena *arena, const struct tmdl *column)
+/* NULL for a column that DAX or M computes. */
+static const char *source_name(const struct sourcing *sourcing, const struct tmdl *column)
 {
-    const char *name = tmdl_text(arena, column, "sourceColumn");
-    return name ? name : column->name;
+    const char *name = tmdl_text(sourcing->arena, column, "sourceColumn");
+    return column->form == TMDL_EXPRESSION
+               ? NULL
+               : m_source_column(&sourcing->query, name ? name : column->name);
 }
 
 static const struct column *find_column(const struct sourcing *sourcing, const char *name)
@@ -136,11 +141,11 @@ static struct map match_columns(struct sourcing *sourcing, bool generates)
     struct map matched = {0};
     struct tmdl_list authored = tmdl_children(arena, sourcing->table, "column");
     FOR_EACH(node, authored) {
-        const char *name = source_name(arena, *node);
-        const struct column *column = find_column(sourcing, name);
-        if ((*node)->form == TMDL_EXPRESSION) {
+        const char *name = source_name(sourcing, *node);
+        if (!name) {
             continue;
         }
+        const struct column *column = find_column(sourcing, name);
         if (column) {
             map_set(arena, &matched, column->name, column);
         }
@@ -177,17 +182,6 @@ static void generate_columns(struct sourcing *sourcing)
     }
 }
 
-/* In M, #( starts an escape even within quotes. */
-static void add_m_text(struct buffer *output, const char *text)
-{
-    buffer_add_byte(output, '"');
-    for (; *text; text++) {
-        buffer_add(output, *text == '"' ? "\"" : "");
-        buffer_add(output, text_starts_with(text, "#(") ? "#(#)" : (char[]){*text, '\0'});
-    }
-    buffer_add_byte(output, '"');
-}
-
 /* The backend gives the shared expression its address, as it does any named after an item. */
 static void generate_partition(struct sourcing *sourcing)
 {
@@ -214,12 +208,8 @@ static void generate_partition(struct sourcing *sourcing)
     }
     struct buffer navigation = {0};
     buffer_add(&navigation, "#");
-    add_m_text(&navigation, id->item);
-    buffer_add(&navigation, "{[Schema=");
-    add_m_text(&navigation, id->schema);
-    buffer_add(&navigation, ", Item=");
-    add_m_text(&navigation, id->name);
-    buffer_add(&navigation, "]}[Data]");
+    m_add_text(&navigation, id->item);
+    m_add_navigation(&navigation, id->schema, id->name);
     source->form = TMDL_EXPRESSION;
     source->value = buffer_finish(&navigation, arena);
 }
@@ -233,12 +223,30 @@ static void fill_descriptions(struct sourcing *sourcing)
     }
     FOR_EACH(column, columns) {
         FOR_EACH(note, definition->notes) {
-            if (!(*column)->description && (*column)->form != TMDL_EXPRESSION &&
-                text_equal(note->column, source_name(sourcing->arena, *column))) {
+            if (!(*column)->description &&
+                text_equal(note->column, source_name(sourcing, *column))) {
                 (*column)->description = note->text;
             }
         }
     }
+}
+
+/* Whether the partition's columns are known to be the source's. M can make any others. */
+static bool reads_source(struct sourcing *sourcing, const struct tmdl *partition)
+{
+    const struct tmdl *source = tmdl_child(partition, "source", NULL);
+    struct m_table query;
+    if (!text_equal(partition->value, "m")) {
+        return text_equal(partition->value, "entity");
+    }
+    if (!source ||
+        !m_read_table(sourcing->arena, sourcing->composer->model, source->value, &query) ||
+        !text_equal_folded(query.name, sourcing->id.name) ||
+        (query.schema && !text_equal_folded(query.schema, sourcing->id.schema))) {
+        return false;
+    }
+    sourcing->query = query;
+    return true;
 }
 
 void apply_source(struct composer *composer, const struct tmdl *annotation)
@@ -257,8 +265,7 @@ void apply_source(struct composer *composer, const struct tmdl *annotation)
             composer->item->power_bi->unshaped = annotation;
         }
         generate_partition(&sourcing);
-    } else if (sourcing.shape_is_known && text_equal(partition->value, "entity")) {
-        /* An M partition may rename and add columns, so only this kind can be checked. */
+    } else if (reads_source(&sourcing, partition) && sourcing.shape_is_known) {
         match_columns(&sourcing, false);
     }
     if (sourcing.definition) {

@@ -10,13 +10,16 @@ from weaver._failures import successful_report
 from weaver.operations import Names
 from weaver.results.estate import (
     InitialiseReport,
+    MirrorPlan,
     MirrorResult,
     Preview,
+    ResolvedMirror,
+    UnbindPlan,
     UnbindResult,
     WipePlan,
     WipeResult,
 )
-from weaver.sessions import Options, PathLike, Session, call
+from weaver.sessions import Options, PathLike, Session, _active, call
 
 Previewed = TypeVar("Previewed", bound=Preview)
 
@@ -28,13 +31,20 @@ def initialise(
     lakehouse: str | None = None,
     semantic_model: str | None = None,
     example: str | None = None,
+    publish_environment: bool = False,
+    install_weaver: bool | None = None,
     dry_run: bool = False,
     workspace: str | None = None,
     catalogue: str | None = None,
     environment: str | None = None,
     session: Session | None = None,
+    client: None = None,
 ) -> InitialiseReport:
     """Writes a working project, and with a workspace creates its items. It overwrites nothing."""
+    if client is not None:
+        raise errors.CommandError(
+            "Weaver makes its own calls; pass session= to choose who signs in"
+        )
     reply = call(
         "initialise",
         on_estate=False,
@@ -43,6 +53,7 @@ def initialise(
         lakehouse=lakehouse,
         semantic_model=semantic_model,
         example=example,
+        publish_environment=bool(publish_environment or install_weaver),
         dry_run=dry_run,
         workspace=workspace,
         catalogue=catalogue,
@@ -60,6 +71,11 @@ def _report(command: str, request: dict[str, Any], **flags: bool) -> dict[str, A
 
 
 def _preview(kind: type[Previewed], command: str, request: dict[str, Any]) -> Previewed:
+    """It keeps the workflow's settings, so that it means the same wherever it is run."""
+    workflow = _active.get()
+    if workflow and request.get("session") in (None, workflow.session):
+        given = {name: value for name, value in request.items() if value is not None}
+        request = {**workflow.overrides, **given}
     preview = kind.from_mapping(_report(command, request, dry_run=True))
     return dataclasses.replace(preview, _request=request)
 
@@ -77,35 +93,44 @@ def _request_of(command: str, plan: Preview | None, given: dict[str, Any]) -> di
 
 
 def plan_wipe(
-    targets: Names = None, *, unbind: bool = False, **options: Unpack[Options]
+    targets: Names = None,
+    *,
+    unbind: bool = False,
+    catalogue_action: str | None = None,
+    preserve_data_source: bool = False,
+    **options: Unpack[Options],
 ) -> WipePlan:
-    return _preview(WipePlan, "wipe", dict(options, targets=targets, unbind=unbind))
+    how = dict(catalogue_action=catalogue_action, preserve_data_source=preserve_data_source)
+    return _preview(WipePlan, "wipe", dict(options, targets=targets, unbind=unbind, **how))
 
 
 def wipe(
     targets: Names = None,
     *,
     unbind: bool = False,
+    catalogue_action: str | None = None,
+    preserve_data_source: bool | None = None,
     plan: WipePlan | None = None,
     dry_run: bool = False,
     **options: Unpack[Options],
 ) -> WipeResult:
     """Empties physical items; with none named, the whole estate."""
-    request = _request_of("wipe", plan, dict(options, targets=targets, unbind=unbind))
+    how = dict(catalogue_action=catalogue_action, preserve_data_source=preserve_data_source)
+    request = _request_of("wipe", plan, dict(options, targets=targets, unbind=unbind, **how))
     if dry_run:
         preview = _preview(WipePlan, "wipe", request)
         return WipeResult(preview.workspace, plan=preview, dry_run=True)
     return WipeResult.from_mapping(_report("wipe", request, yes=True))
 
 
-def plan_unbind(targets: Names, **options: Unpack[Options]) -> UnbindResult:
-    return _preview(UnbindResult, "unbind", dict(options, targets=targets))
+def plan_unbind(targets: Names, **options: Unpack[Options]) -> UnbindPlan:
+    return _preview(UnbindPlan, "unbind", dict(options, targets=targets))
 
 
 def unbind(
     targets: Names = None,
     *,
-    plan: UnbindResult | None = None,
+    plan: UnbindPlan | None = None,
     dry_run: bool = False,
     **options: Unpack[Options],
 ) -> UnbindResult:
@@ -120,10 +145,16 @@ def plan_mirror(
     mirror: str | None = None,
     no_item: bool = False,
     **options: Unpack[Options],
-) -> MirrorResult:
-    return _preview(
-        MirrorResult, "mirror", dict(options, item=items, mirror=mirror, no_item=no_item)
-    )
+) -> MirrorPlan:
+    return _preview(MirrorPlan, "mirror", dict(options, item=items, mirror=mirror, no_item=no_item))
+
+
+def check_mirror(plan: MirrorPlan, *, session: Session | None = None) -> ResolvedMirror:
+    """Reads the source again, and raises whatever mirror() would refuse. It changes nothing."""
+    request = {**plan._request, **({"session": session} if session else {})}
+    checked = _preview(MirrorPlan, "mirror", request)
+    mirrored = checked.to_mapping()["mirrored"]
+    return ResolvedMirror(checked, {item: entry["target"] for item, entry in mirrored.items()})
 
 
 def mirror(
@@ -131,11 +162,11 @@ def mirror(
     *,
     mirror: str | None = None,
     no_item: bool = False,
-    plan: MirrorResult | None = None,
+    plan: MirrorPlan | ResolvedMirror | None = None,
     dry_run: bool = False,
     **options: Unpack[Options],
 ) -> MirrorResult:
     """Forks a catalogue, and makes the chosen items borrow its data."""
     given = dict(options, item=items, mirror=mirror, no_item=no_item)
-    request = _request_of("mirror", plan, given)
+    request = _request_of("mirror", plan.plan if isinstance(plan, ResolvedMirror) else plan, given)
     return MirrorResult.from_mapping(_report("mirror", request, dry_run=dry_run, yes=True))

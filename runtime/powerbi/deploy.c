@@ -1,4 +1,5 @@
 /* Sends an item's files to Fabric, with the addresses that only the service knows filled in. */
+#include "ir/fill.h"
 #include "ir/power_bi.h"
 #include "runtime/powerbi/powerbi.h"
 
@@ -122,10 +123,24 @@ bool deploy_item(struct connection *connection, const struct call *call, struct 
     return verify_report(connection, files, json_text_at(model, "id"));
 }
 
-/* The culture and compatibility level of a model cannot be changed, so they are kept. */
+static bool keeps_connection(struct connection *connection, const struct call *call)
+{
+    struct reply held = {connection->rest.arena};
+    const struct parameter *kept = parameters_find(call->values, "kept_connection");
+    if (!kept || !read_sources(connection, call, &held)) {
+        return !kept;
+    }
+    return (held.rows.count == 1 &&
+            texts_equal(kept->items, (struct texts){held.rows.items[0], 4})) ||
+           rest_fail(&connection->rest, "read_back_differs",
+                     "bind it again in the model's settings",
+                     "%s was emptied, but lost its connection", connection->target);
+}
+
+/* The culture and compatibility level of a model cannot be changed, so they are kept, as is any
+ * TMDL that the call holds. */
 bool empty_model(struct connection *connection, const struct call *call, struct reply *reply)
 {
-    (void)call;
     (void)reply;
     struct rest *rest = &connection->rest;
     json_t *item;
@@ -146,7 +161,9 @@ bool empty_model(struct connection *connection, const struct call *call, struct 
                      level ? (int)level : 1604)},
         {"definition/model.tmdl",
          TEXT_JOIN(rest->arena, "model Model\n\tculture: ", culture ? culture : "en-US",
-                   "\n\tdefaultPowerBIDataSourceVersion: powerBI_V3\n")}};
-    struct carried_file_list blank = {files, COUNT_OF(files)};
-    return send_files(connection, blank) && verify_model(connection, blank);
+                   "\n\tdefaultPowerBIDataSourceVersion: powerBI_V3\n")},
+        {"definition/tables/kept.tmdl", call->text}};
+    struct carried_file_list blank = {files, COUNT_OF(files) - !call->text};
+    return send_files(connection, blank) && verify_model(connection, blank) &&
+           keeps_connection(connection, call);
 }

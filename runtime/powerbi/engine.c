@@ -103,10 +103,11 @@ static enum step_outcome run(struct connection *connection, const char *sql, str
 static enum step_outcome perform(struct connection *connection, const struct call *call,
                                  struct reply *reply)
 {
-    static const char *const names[] = {"deploy",  "empty",    "bind_connections",
-                                        "refresh", "validate", NULL};
-    static power_bi_call *const calls[] = {deploy_item, empty_model, bind_connections,
-                                           refresh_model, validate_model};
+    static const char *const names[] = {"read_files",       "read_sources", "deploy",   "empty",
+                                        "bind_connections", "refresh",      "validate", NULL};
+    static power_bi_call *const calls[] = {read_files,    read_sources,     deploy_item,
+                                           empty_model,   bind_connections, refresh_model,
+                                           validate_model};
     int index = text_index(names, call->name);
     return conclude(connection,
                     index >= 0 ? calls[index](connection, call, reply)

@@ -22,7 +22,8 @@ struct connection {
 typedef bool power_bi_call(struct connection *connection, const struct call *call,
                            struct reply *reply);
 
-power_bi_call deploy_item, empty_model, bind_connections, refresh_model, validate_model;
+power_bi_call read_files, read_sources, deploy_item, empty_model, bind_connections, refresh_model,
+    validate_model;
 
 /* Fills the reply with at most its limit of rows, and sets `rows_changed` to how many there are. */
 bool query_model(struct connection *connection, const char *query, struct reply *reply);
@@ -38,6 +39,9 @@ const char *dataset_path(struct connection *connection, const char *rest);
 bool verify_model(struct connection *connection, struct carried_file_list files);
 bool verify_report(struct connection *connection, struct carried_file_list files,
                    const char *model_id);
+
+/* What the model reads, with the connection that each is bound to. */
+json_t *list_sources(struct connection *connection);
 
 /* The model as TMSL. */
 json_t *read_model(struct connection *connection);

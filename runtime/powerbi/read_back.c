@@ -41,16 +41,40 @@ static json_t *find_by(const json_t *rows, const char *key, const char *name)
     return NULL;
 }
 
+static const char *part_text(struct arena *arena, const json_t *part)
+{
+    const char *payload = json_text_at(part, "payload");
+    size_t length = payload ? strlen(payload) : 0;
+    char *text = arena_allocate(arena, length + 1);
+    EVP_DecodeBlock((unsigned char *)text, (const unsigned char *)(payload ? payload : ""),
+                    (int)length);
+    text[source_normalise_line_ends(text, strlen(text))] = '\0';
+    return text + (text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0);
+}
+
+bool read_files(struct connection *connection, const struct call *call, struct reply *reply)
+{
+    (void)call;
+    const json_t *answer = read_parts(connection, "?format=TMDL"),
+                 *parts = json_at(answer, "definition.parts");
+    for (size_t index = 0; index < json_array_size(parts); index++) {
+        const json_t *part = json_array_get(parts, index);
+        const char *row[] = {text_copy(reply->arena, json_text_at(part, "path")),
+                             part_text(reply->arena, part)};
+        if (row[0]) {
+            LIST_PUSH(reply->arena, reply->rows,
+                      (const char **)arena_copy(reply->arena, (const void *)row, sizeof row));
+        }
+    }
+    return answer;
+}
+
 static json_t *parse_part(struct connection *connection, const json_t *answer, const char *path)
 {
     struct rest *rest = &connection->rest;
-    const char *payload =
-        json_text_at(find_by(json_at(answer, "definition.parts"), "path", path), "payload");
-    size_t length = payload ? strlen(payload) : 0;
-    char *text = arena_allocate(rest->arena, length + 1);
-    EVP_DecodeBlock((unsigned char *)text, (const unsigned char *)(payload ? payload : ""),
-                    (int)length);
-    json_t *part = json_loads(text + (text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0), 0, NULL);
+    json_t *part = json_loads(
+        part_text(rest->arena, find_by(json_at(answer, "definition.parts"), "path", path)), 0,
+        NULL);
     if (!part) {
         rest_fail(rest, "read_back_differs", NULL, "Fabric gave no readable %s for %s", path,
                   connection->target);

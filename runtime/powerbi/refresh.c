@@ -48,13 +48,34 @@ static bool bind_source(struct connection *connection, const char *address, cons
                                .is_repeatable = true});
 }
 
+json_t *list_sources(struct connection *connection)
+{
+    const char *path = item_path(connection, "items", "/connections");
+    return path ? rest_list(&connection->rest, path, "list the model's sources") : NULL;
+}
+
+bool read_sources(struct connection *connection, const struct call *call, struct reply *reply)
+{
+    static const char *const keys[] = {"connectionDetails.type", "connectionDetails.path",
+                                       "connectivityType", "id"};
+    (void)call;
+    const json_t *sources = list_sources(connection);
+    for (size_t index = 0; index < json_array_size(sources); index++) {
+        const char **row = ARENA_ARRAY(reply->arena, const char *, COUNT_OF(keys));
+        for (size_t column = 0; column < COUNT_OF(keys); column++) {
+            const char *text = json_text_at(json_array_get(sources, index), keys[column]);
+            row[column] = text_copy(reply->arena, text ? text : "");
+        }
+        LIST_PUSH(reply->arena, reply->rows, row);
+    }
+    return sources;
+}
+
 bool bind_connections(struct connection *connection, const struct call *call, struct reply *reply)
 {
     (void)call;
     struct rest *rest = &connection->rest;
-    const char *path = item_path(connection, "items", "/connections");
-    const json_t *sources = path ? rest_list(rest, path, "list the model's sources") : NULL,
-                 *known = NULL;
+    const json_t *sources = list_sources(connection), *known = NULL;
     struct texts unbound = {0};
     for (size_t index = 0; index < json_array_size(sources); index++) {
         const json_t *source = json_array_get(sources, index);
@@ -113,6 +134,21 @@ static bool fail_refresh(struct rest *rest, const json_t *state)
                      texts_join(rest->arena, reasons, "; "));
 }
 
+/* Left running, it would commit after the run had ended, and refuse the next one's refresh. */
+static bool abandon_refresh(struct connection *connection, const char *path)
+{
+    struct rest *rest = &connection->rest;
+    struct failure cause = rest->failure;
+    if (!host_is_cancelled(rest->host)) {
+        return false;
+    }
+    bool is_cancelled = rest_send(rest, (struct rest_request){"DELETE", path, "cancel the refresh",
+                                                              .service = SERVICE_POWER_BI});
+    return rest_fail(rest, cause.code, is_cancelled ? NULL : "see the model's refresh history",
+                     "interrupted, and the refresh %s",
+                     is_cancelled ? "was cancelled" : "could not be cancelled");
+}
+
 bool refresh_model(struct connection *connection, const struct call *call, struct reply *reply)
 {
     (void)call;
@@ -131,7 +167,7 @@ bool refresh_model(struct connection *connection, const struct call *call, struc
     const char *status = NULL;
     while (!status || TEXT_IS_ONE_OF(status, "Unknown", "InProgress", "NotStarted")) {
         if (!rest_pause(rest, &polling, poll.purpose) || !(state = rest_send(rest, poll))) {
-            return false;
+            return abandon_refresh(connection, poll.path);
         }
         status = json_text_at(state->json, "status");
     }

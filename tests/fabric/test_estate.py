@@ -1,9 +1,11 @@
 """A model among its sources, and wipe and mirror, over TDS and REST together."""
 
+from fabric.cloud import DROP_AFTER
 from fabric.routes.onelake import add_lakehouse
-from fabric.test_lakehouse import environment, spark, wheel  # noqa: F401
-from support.power_bi import FOLDER, MODEL, write_estate, write_sources, write_validation
+from support.power_bi import FOLDER, MODEL, OVERLAY, write_estate, write_sources, write_validation
 from support.project import ITEM, document
+from test_mirror import SPARK_WRITES, attempt
+from test_wipe import DEV, write_lakehouse
 
 
 def statuses(report):
@@ -62,6 +64,32 @@ def test_dax_is_compared_with_sql(fabric, cloud):
     assert sides == [("expected", "a"), ("actual", "A")]
 
 
+def test_dax_sees_the_rows_of_the_last_refresh(fabric, cloud, sql):
+    write_estate(fabric)
+    expected = (
+        "Expected source: Warehouse/Shop\nExpected SQL: SELECT SUM(Amount) AS T FROM Till.Sale"
+    )
+    fabric.write(f"{FOLDER}/Sums.tmdl", OVERLAY.replace("Sales[Amount]", "Sales[Paid]"))
+    write_validation(fabric, "T.Agree", 'EVALUATE ROW("T", [Takings])', expected)
+    write_validation(
+        fabric, "T.Small", "EVALUATE FILTER(Sales, Sales[Paid] > 3)", kind="Assumption"
+    )
+    cloud.state["power_bi"]["sql"] = sql
+    assert statuses(fabric.deploy()["test"]) == {"T.Agree": "passed", "T.Small": "passed"}
+
+    write_sources(fabric, "CAST(4.1 AS decimal(9, 2))")
+    fabric.deploy(ITEM)
+    assert statuses(fabric.json("test", status=1)) == {"T.Agree": "failed", "T.Small": "passed"}
+    fabric.run("load", MODEL)
+    assert statuses(fabric.json("test", status=1)) == {"T.Agree": "passed", "T.Small": "failed"}
+
+    cloud.inject("POST", "/updateDefinition", DROP_AFTER, times=20)
+    fabric.fail("wipe", MODEL, "--yes")
+    assert fabric.json("build", "--item", MODEL, "--dry-run")["preview"]["plan"]["summary"] == [
+        "build - 3 to create"
+    ]
+
+
 def contents(sql, database):
     listed = """SELECT s.name, o.name, o.type FROM sys.objects o
         JOIN sys.schemas s ON s.schema_id = o.schema_id"""
@@ -91,12 +119,15 @@ def test_a_mirror_spares_its_source(fabric, cloud, sql):
     fabric.table("S.History", "SELECT N + 1 AS N FROM S.Base", header)
     fabric.deploy(*dev)
     assert fabric.rows("SELECT N FROM S.History ORDER BY Serial", *dev) == [[1], [2]]
+    assert any("UNION ALL SELECT * FROM [Shop]" in batch.text for batch in sql.batches)
+    write = ["execute", "tsql", ITEM, "--command", "DELETE FROM S.Base", *dev]
+    assert fabric.fail(*write)["code"] == "mirror_source"
     fabric.run("wipe", *dev, "--yes")
     assert (list(contents(sql, "Mine")), list(contents(sql, "Dev"))) == ([], [("_", "Lease")])
     assert (contents(sql, "Shop"), contents(sql, "Catalogue")) == before
 
 
-def test_a_mirrored_lakehouse_spares_its_source(spark, cloud, sql):  # noqa: F811
+def test_a_mirrored_lakehouse_spares_its_source(spark, cloud, sql):
     def declare(value):
         header = "Dependencies: []\nSchema: {n: int}"
         spark.table("S.Plain", "SELECT 7 AS n;", header, "Lakehouse/Lake/Tables")
@@ -131,3 +162,20 @@ def test_a_mirrored_lakehouse_spares_its_source(spark, cloud, sql):  # noqa: F81
     assert not files(pond)
     assert not any(cloud.state["shortcuts"][pond.name])
     assert (files(lake / "Tables/S"), files(lake / "Files")) == before
+
+
+def test_spark_on_fabric_cannot_write_through_a_shortcut(spark, cloud, sql):
+    write_lakehouse(spark)
+    lake, _ = add_lakehouse(cloud, "Lake"), add_lakehouse(cloud, "Pond")
+    cloud.add_item(cloud.home, "Warehouse", "Dev", connectionString=sql.address)
+    spark.deploy()
+    spark.run("mirror", *DEV, "--item", "Lakehouse/Lake=Lakehouse/Pond", "--yes")
+    before = sorted(lake.rglob("*"))
+    onelake = "abfss://Sales@onelake.dfs.fabric.microsoft.com"
+    attempts = [
+        *(code for code in SPARK_WRITES if "deltalake" not in code),
+        f"rows.write.parquet('{onelake}/Lake.Lakehouse/Files/out')",
+        "rows.write.parquet('Files/S/Drop/out')",
+    ]
+    assert all("this one mirrors" in outcome for outcome in attempt(spark, attempts, *DEV))
+    assert sorted(lake.rglob("*")) == before

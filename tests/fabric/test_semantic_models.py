@@ -1,11 +1,13 @@
 """Deploying, refreshing and testing semantic models, and starting a project, on the stand-ins."""
 
 import json
+import threading
 
 import pytest
 from fabric.cloud import DROP_AFTER
 from fabric.routes.power_bi import files_of
 from support.power_bi import FOLDER, MODEL, REPORT, write_report, write_validation
+from support.terminal import Terminal
 
 PLAIN = "table Sales\n\tmeasure One = 1\n\tcolumn Key\n\t\tisHidden\n"
 
@@ -132,12 +134,123 @@ def test_initialise_creates_only_the_missing_items(project, cloud):
     project.run(*command, "--dry-run")
     assert (len(cloud.home["items"]), list(project.root.iterdir())) == (1, [])
     report = project.json(*command)
-    assert {entry["item"]: entry["action"] for entry in report["resources"]} == {
+    assert {entry["item"]: entry["status"] for entry in report["resources"]} == {
         "Environment/Weaver": "created",
-        "Warehouse/Catalogue": "kept",
+        "Warehouse/Catalogue": "existing",
         "Warehouse/Shop": "created",
         "Lakehouse/Lake": "created",
     }
     assert find(cloud, "Lakehouse/Lake")["properties"] == {"enableSchemas": True}
-    assert {entry["action"] for entry in project.json(*command)["resources"]} == {"kept"}
+    assert {entry["status"] for entry in project.json(*command)["resources"]} == {"existing"}
     project.run("plan", "--local")
+
+
+def test_initialise_adopts_a_project_and_follows_its_configuration(project, cloud):
+    project.run("init", "--warehouse", "Shop", "--semantic-model", "Sums")
+    with Terminal(project, "init", "--workspace", "Sales") as terminal:
+        for question, answer in [
+            *((label, "") for label in ("folder", "Warehouse", "Lakehouse", "model", "Example")),
+            ("Catalogue", "Books"),
+            ("Environment", ""),
+            ("Cancel", "1"),
+            ("Publish the Environment too?", "y"),
+        ]:
+            terminal.expect(question)
+            terminal.expect("]")
+            terminal.send(answer + "\n")
+        assert "published     Environment/Weaver.Environment" in terminal.finish()
+    assert len(cloud.calls("POST", "/publish")) == 1
+    configuration = (project.root / "workspace-config.yml").read_text()
+    assert '"Warehouse/Shop": "Shop"\n  "SemanticModel/Sums": "Sums"' in configuration
+
+    project.write("workspace-config.yml", configuration.replace('"Shop"', "Mine"))
+    report = project.json("init", "--workspace", "Sales", "--lakehouse", "Lake")
+    created = [entry["item"] for entry in report["resources"] if entry["status"] == "created"]
+    assert created == ["Warehouse/Mine", "Lakehouse/Lake"]
+    assert "Lakehouse/Lake: Lake" in report["diagnostics"][0]["remedy"]
+    assert (
+        "not Warehouse/X"
+        in project.fail("init", "--workspace", "Sales", "--catalogue", "X")["message"]
+    )
+    foreign = ["--project-folder", "new", "--environment", "Far/Away", "--publish-environment"]
+    assert "only referred to" in project.fail("init", "--workspace", "Sales", *foreign)["message"]
+
+
+def test_ctrl_c_cancels_a_refresh(alone, cloud):
+    cloud.add_item(cloud.home, "SemanticModel", "Live")
+    cloud.state["power_bi"]["polls"] = 10**6
+    polled = threading.Event()
+    cloud.inject("GET", "/refreshes/", lambda request: polled.set())
+    with Terminal(alone, "load", MODEL) as terminal:
+        assert polled.wait(90)
+        terminal.send("\x03")
+        assert "interrupted" in terminal.finish(status=1)
+    assert not cloud.state["refreshes"]
+
+
+DIRECT_LAKE = """expression Db =
+\t\tlet
+\t\t    database = Sql.Database("host", "db")
+\t\tin
+\t\t    database
+table T
+\tcolumn A
+\tpartition T = entity
+\t\tmode: directLake
+\t\tsource
+\t\t\tentityName: Sale
+\t\t\tschemaName: Till
+\t\t\texpressionSource: Db
+"""
+IMPORT = """table T
+\tcolumn A
+\tpartition T = m
+\t\tmode: import
+\t\tsource = let S = Sql.Database("host", "db"), T = S{[Schema="Till",Item="Sale"]}[Data] in T
+"""
+
+
+def test_a_wiped_model_can_keep_its_source(alone, cloud):
+    def deploy(tmdl, *connectivities):
+        alone.write(f"{FOLDER}/Sums.tmdl", tmdl)
+        alone.run("build")
+        details = {"type": "SQL", "path": "host;db"}
+        cloud.state["power_bi"]["sources"] = [
+            {"connectivityType": kind, "connectionDetails": details} for kind in connectivities
+        ]
+
+    def held():
+        return b"".join(files_of(cloud, find(cloud, "SemanticModel/Live")).values()).decode()
+
+    wipe = ["wipe", "SemanticModel/Live", "--preserve-data-source", "--yes"]
+    for tmdl, connectivity, kept in [
+        (
+            DIRECT_LAKE,
+            "Automatic",
+            'expressionSource: Db\n\nexpression Db = Sql.Database("host", "db")',
+        ),
+        (
+            IMPORT,
+            "ShareableCloud",
+            'Sql.Database("host", "db"){[Schema="Till", Item="Sale"]}[Data]',
+        ),
+    ]:
+        deploy(tmdl, connectivity)
+        assert alone.json(*wipe)["plan"]["preserve_data_source"]
+        assert "table __WeaverSource\n\tisHidden" in held()
+        assert kept in held()
+        assert "column" not in held()
+    for tmdl, *connectivities in [
+        (IMPORT, "ShareableCloud", "ShareableCloud"),
+        (IMPORT, "OnPremisesGateway"),
+        (IMPORT.replace('"db"', "Parameter"), "ShareableCloud"),
+    ]:
+        deploy(tmdl, *connectivities)
+        assert alone.fail(*wipe)["code"] == "unsupported_data_source"
+        assert "column A" in held()
+
+    deploy(IMPORT, "ShareableCloud")
+    cloud.inject(
+        "POST", "/updateDefinition", lambda request: cloud.state["power_bi"]["sources"].clear()
+    )
+    assert "lost its connection" in alone.fail(*wipe)["message"]

@@ -42,9 +42,22 @@ _FOLLOWING_EVENTS = {"os.truncate", "os.chmod", "os.chown", "os.utime"}
 
 _SPARK_MODULES = ("pyspark.sql.{}", "pyspark.sql.connect.{}", "pyspark.sql.classic.{}")
 _FILE_WRITERS = ("save", "parquet", "csv", "json", "orc", "text", "xml", "start")
-_DELTA_WRITERS = ("delete", "update", "merge", "vacuum", "restore", "repair", "cleanup_metadata")
-_DELTA_WRITERS += ("create_checkpoint", "create_write_transaction", "optimize", "alter")
-_DELTA_WRITERS += ("restoreToVersion", "restoreToTimestamp", "upgradeTableProtocol")
+_DELTA_WRITERS = [
+    "delete",
+    "update",
+    "merge",
+    "vacuum",
+    "restore",
+    "repair",
+    "cleanup_metadata",
+    "create_checkpoint",
+    "create_write_transaction",
+    "optimize",
+    "alter",
+    "restoreToVersion",
+    "restoreToTimestamp",
+    "upgradeTableProtocol",
+]
 
 
 def _folded(location: str) -> str:

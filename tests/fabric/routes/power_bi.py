@@ -1,6 +1,6 @@
 """Creating items, their definitions and connections, refreshes and DAX queries.
 
-It runs no DAX: a test gives each query's answer in cloud.state["dax"].
+A query is answered by dax.py, unless the test gives its answer in cloud.state["dax"].
 """
 
 import base64
@@ -9,6 +9,7 @@ import re
 import uuid
 
 from fabric.cloud import Refusal, Reply, route
+from fabric.routes import dax
 
 ITEM = "/v1/workspaces/{workspace}/items/{item}"
 DATASET = "/v1.0/myorg/groups/{workspace}/datasets/{item}"
@@ -116,7 +117,12 @@ def start_refresh(cloud, request, workspace, item):
     cloud.item(workspace, item)
     assert request.json == {"type": "Full", "commitMode": "Transactional", "retryCount": 0}
     key = str(uuid.uuid4())
-    cloud.state["refreshes"][key] = 1
+    cloud.state["refreshes"][key] = cloud.state["power_bi"].get("polls", 1)
+    if sql := cloud.state["power_bi"].get("sql"):
+        cloud.state["models"][item] = dax.refreshed(
+            cloud.state["definitions"][item],
+            lambda database, query: sql.rows(cloud.item(workspace, database)["displayName"], query),
+        )
     return Reply(202, b"", {"Location": f"{cloud.urls['metadata']}{request.path}/{key}"})
 
 
@@ -130,14 +136,24 @@ def poll_refresh(cloud, request, workspace, item, key):
     )
 
 
+@route("power_bi", "DELETE", DATASET + "/refreshes/{key}")
+def cancel_refresh(cloud, request, workspace, item, key):
+    del cloud.state["refreshes"][key]
+    return Reply(200)
+
+
 @route("power_bi", "POST", f"{DATASET}/executeQueries")
 def execute_query(cloud, request, workspace, item):
     [query] = request.json["queries"]
     assert request.json["serializerSettings"]["includeNulls"]
-    if query["query"] not in cloud.state["dax"]:
-        detail = {"code": "DetailsMessage", "detail": {"value": "Cannot find table."}}
+    model = cloud.state["models"].get(item, dax.Model())
+    try:
+        given = cloud.state["dax"].get(query["query"])
+        table = given or {"rows": dax.evaluate(model, query["query"])}
+    except dax.DaxError as error:
+        detail = {"code": "DetailsMessage", "detail": {"value": str(error)}}
         return Reply(
             400,
             {"error": {"code": "DatasetExecuteQueriesError", "pbi.error": {"details": [detail]}}},
         )
-    return {"results": [{"tables": [cloud.state["dax"][query["query"]]]}]}
+    return {"results": [{"tables": [table]}]}

@@ -1,0 +1,64 @@
+/* wipe --preserve-data-source. The service drops a connection with the last table that uses it. */
+#include "backend/powerbi/kept_source.h"
+#include "driver/provision.h"
+#include "driver/wipe.h"
+
+/* The columns of the call read_sources. */
+enum {
+    SOURCE_TYPE,
+    SOURCE_ADDRESS,
+    SOURCE_CONNECTIVITY,
+    SOURCE_CONNECTION,
+    SOURCE_WIDTH
+};
+
+/* A failure gives no rows, and a diagnostic. */
+static struct row_list ask_model(struct context *context, const char *target, const char *question)
+{
+    struct open_engine opened = session_engine(&context->session, target);
+    struct connection *connection = opened.operations->connect(opened.engine, target);
+    struct reply reply = {context->arena};
+    if (opened.operations->call(connection, &(struct call){question}, &reply) != STEP_SUCCEEDED) {
+        diagnostics_error(context->diagnostics, reply.code, NOWHERE, NULL, "%s", reply.error);
+    }
+    opened.operations->disconnect(connection);
+    return reply.rows;
+}
+
+static struct model read_model(struct context *context, const char *target)
+{
+    struct carried_file_list files = {0};
+    struct row_list rows = ask_model(context, target, "read_files");
+    FOR_EACH(row, rows) {
+        LIST_PUSH(context->arena, files, (struct carried_file){(*row)[0], (*row)[1]});
+    }
+    return model_from_files(context->arena, files);
+}
+
+void wipe_keep_source(struct context *context, struct wiping *wiping)
+{
+    const char *target = wiping->target;
+    bool exists;
+    if (!provision_item(context, context->configuration.estate.workspace, target, false, &exists) ||
+        !exists ||
+        !session_attach(&context->session, (struct texts){&target, 1}, false,
+                        context->diagnostics)) {
+        return;
+    }
+    struct row_list sources = ask_model(context, target, "read_sources");
+    if (sources.count == 1 && text_equal(sources.items[0][SOURCE_TYPE], "SQL")) {
+        struct model model = read_model(context, target);
+        wiping->kept_source =
+            kept_source_table(context->arena, &model, sources.items[0][SOURCE_CONNECTIVITY]);
+        wiping->kept_connection = (struct texts){sources.items[0], SOURCE_WIDTH};
+    }
+    if (sources.count && !wiping->kept_source && !operation_failed(context->operation)) {
+        diagnostics_error(
+            context->diagnostics, "unsupported_data_source", NOWHERE,
+            "one SQL source can be kept, with its address written out: Direct Lake with the "
+            "automatic connection, or Import with a shared cloud connection",
+            sources.count > 1 ? "%s has several data sources"
+                              : "%s has a data source that cannot be kept",
+            target);
+    }
+}
