@@ -58,6 +58,13 @@ static const char *check_header(const struct deriving *deriving)
     return NULL;
 }
 
+/* The audit columns of a table whose shape was not known stay out of its reader's too. */
+static bool came_with_star(const struct definition *wanted, const char *name)
+{
+    return name && column_name_is_reserved(name) && wanted->source &&
+           !strcasestr(wanted->source, name);
+}
+
 /* Returns what is wrong with them, or NULL. */
 static const char *take_columns(struct deriving *deriving, const struct reply *reply)
 {
@@ -68,6 +75,9 @@ static const char *take_columns(struct deriving *deriving, const struct reply *r
     }
     FOR_EACH(row, reply->rows) {
         const char *type = (*row)[1] ? (*row)[1] : "";
+        if (came_with_star(deriving->wanted, (*row)[0])) {
+            continue;
+        }
         struct column column =
             derived_column(deriving->arena, deriving->engine, deriving->wanted, (*row)[0], type);
         const char *fault = check_column(deriving, column, type, &seen);

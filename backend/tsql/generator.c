@@ -2,6 +2,7 @@
 #include "backend/load.h"
 #include "backend/tsql/tsql.h"
 #include "ir/fill.h"
+#include "support/hash.h"
 
 static const char *table_shape(struct arena *arena, const struct definition *definition)
 {
@@ -25,6 +26,40 @@ static void compile_shortcut(const struct generation *generation, struct documen
         shortcut_body_hash(generation->arena, document, shortcut->target);
 }
 
+/* Adds what decides the columns of `document`: those known of its inputs, or else their text. */
+static void describe_inputs(struct arena *arena, const struct document *document, struct map *seen,
+                            struct buffer *text)
+{
+    FOR_EACH(edge, document->producers) {
+        const struct document *input = edge->producer;
+        if (map_add(arena, seen, input->definition.id.text, input)) {
+            continue;
+        }
+        if (!input->shape_is_known) {
+            BUFFER_ADD(text, "\n", input->definition.source);
+            describe_inputs(arena, input, seen, text);
+            continue;
+        }
+        FOR_EACH(column, input->visible) {
+            BUFFER_ADD(text, "\n", column->name, "\t", column->type_text);
+        }
+    }
+}
+
+/* A server fixes the columns of a * when the view is created. If only the server knows them, a
+ * mark that follows the view's inputs has it created again whenever they may have changed. */
+static void mark_open_view(struct arena *arena, struct document *document)
+{
+    struct step_list *steps = &document->definition.steps;
+    struct buffer inputs = {0};
+    describe_inputs(arena, document, &(struct map){0}, &inputs);
+    if (inputs.length) {
+        const char *mark = hash_short(arena, inputs.data, inputs.length);
+        LIST_PUSH(arena, *steps, (struct step){STEP_QUERY, .name = "inputs", .sql = mark});
+    }
+    buffer_release(&inputs);
+}
+
 static void compile(const struct generation *generation, struct document *document)
 {
     struct definition *definition = &document->definition;
@@ -37,6 +72,9 @@ static void compile(const struct generation *generation, struct document *docume
         definition->shape = table_shape(generation->arena, definition);
     } else if (definition->kind == OBJECT_VIEW || definition->kind == OBJECT_SHORTCUT) {
         definition->shape = object_kind_names[OBJECT_VIEW];
+        if (!document->shape_is_known) {
+            mark_open_view(generation->arena, document);
+        }
     }
 }
 

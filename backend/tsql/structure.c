@@ -19,6 +19,22 @@ static void create_view(struct arena *arena, struct action *action, const char *
     ADD_TSQL(arena, action, "CREATE OR ALTER VIEW ", view, " AS\n", query);
 }
 
+/* A server matches a view's * to its table by position, so once the table's columns had changed
+ * places, a reader in an item that was not built with it would get one column for another. */
+static const char *pointed_columns(struct arena *arena, const struct document *shortcut)
+{
+    struct texts names = {0};
+    FOR_EACH(column, shortcut->visible) {
+        /* An endpoint leaves out the columns whose types it lacks. */
+        if (column->type.kind == TYPE_UNKNOWN) {
+            return "*";
+        }
+        LIST_PUSH(arena, names, tsql_name(arena, column->name, NULL, NULL));
+    }
+    bool is_known = shortcut->source && shortcut->shape_is_known && names.count;
+    return is_known ? texts_join(arena, names, ", ") : "*";
+}
+
 static void create_pointer(const struct generation *generation, const struct document *document,
                            struct action *action)
 {
@@ -33,8 +49,8 @@ static void create_pointer(const struct generation *generation, const struct doc
         identity_parse(arena, document->definition.shortcut->target, &id);
         target = id.item;
     }
-    const char *query =
-        TEXT_JOIN(arena, "SELECT * FROM ", tsql_name(arena, item_name(target), id.schema, id.name));
+    const char *query = TEXT_JOIN(arena, "SELECT ", pointed_columns(arena, document), " FROM ",
+                                  tsql_name(arena, item_name(target), id.schema, id.name));
     /* No server writes through a union that holds one table twice. */
     if (texts_contain(generation->read_only, target)) {
         query = TEXT_JOIN(arena, query, "\nUNION ALL ", query, " WHERE 1 = 0");

@@ -101,3 +101,29 @@ def test_a_column_becomes_not_null_if_its_rows_allow(project, engine, request):
     assert project.json("build")["actions"]["total"] == 0
     project.table("Shop.Masked", FEED.replace("'pear'", "'pomegranate'"), HISTORY)
     assert project.fail("build")["code"] == "protected_table"
+
+
+def test_views_follow_the_columns_of_what_they_read(fabric, sql, cloud):
+    def columns(item, name):
+        stored = sql.objects[item, "Far", name].columns
+        return [column.name for column in stored if not column.name.startswith("Row ")]
+
+    def declare(found):
+        fabric.table("Shop.Found", f"SELECT {found} FROM Outside.Raw.Feed")
+        fabric.run("build")
+
+    cloud.add_item(cloud.home, "Lakehouse", "Outside")
+    cloud.add_item(cloud.home, "Warehouse", "Mart", connectionString=sql.address)
+    sql.publish("Outside", "Raw", "Feed", [("Id", "int")], [(1,)])
+    fabric.table("Shop.Feed", FEED)
+    for name in ("Feed", "Found"):
+        fabric.shortcut(f"Warehouse/Mart/Far.{name}", f"Warehouse/Shop/Shop.{name}")
+    fabric.view("Far.Seen", "SELECT * FROM Far.Found", item="Warehouse/Mart")
+    fabric.table("Far.Copy", "SELECT * FROM Far.Seen", item="Warehouse/Mart")
+    declare("*")
+    assert sql.objects["Mart", "Far", "Feed"].text.startswith("SELECT [Id], [Label], [Stock], ")
+    assert fabric.json("build")["actions"]["total"] == 0
+    declare("*, 2 AS Added")
+    fabric.run("load")
+    assert sql.rows("Mart", "SELECT Id, Added FROM Far.Copy") == [["1", "2"]]
+    assert columns("Mart", "Seen") == columns("Mart", "Copy") == ["Id", "Added"]

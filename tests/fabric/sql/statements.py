@@ -173,7 +173,9 @@ class Statements:
         """A server writes through a view of one table, to that table."""
         if entry.kind != "V":
             return entry
-        if not (base := re.fullmatch(r"SELECT \* FROM ((?:\[[^\]]*\]\.?)+)", entry.text)):
+        if not (
+            base := re.fullmatch(r"SELECT (?:(?! FROM ).)* FROM ((?:\[[^\]]*\]\.?)+)", entry.text)
+        ):
             raise SqlError(4406, f"The view '{entry.name}' is not updatable.")
         return self.written_through(self.require(split_name(base[1])))
 
