@@ -1,6 +1,7 @@
 """What T-SQL rejects is rejected: by check where types show it, and otherwise when it runs."""
 # ruff: noqa: E501
 
+from support.batches import caught, check_batches
 from support.expressions import expect
 
 FAILURES = {
@@ -16,7 +17,7 @@ FAILURES = {
     "CAST(214749 AS smallmoney)": "overflow",
     "SQRT(-one)": "square root",
     "POWER(-8.0, 0.5)": "invalid floating point",
-    "ROUND(9.9, 0)": "out of range",
+    "ROUND(9.9, 0)": "overflow error converting numeric to data type numeric, value = 10.0",
     "CAST('1.0' AS int)": "the varchar value '1.0' to data type int",
     "CAST(123 AS nvarchar(2))": "overflow",
     "CAST(NEWID() AS varchar(30))": "overflow",
@@ -142,3 +143,21 @@ def test_aggregates_and_windows(project):
             f"(SELECT TOP 1 PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY n) OVER () {rows})": 10,
         },
     )
+
+
+def test_error_numbers(project):
+    numbers = {
+        "CAST(299 + one AS tinyint)": 220,
+        "CAST('99999999999' AS int)": 248,
+        "CAST(123.4 * one AS decimal(3, 2))": 8115,
+        "SUM(2000000000 * one) + 2000000000": 8115,
+        "CAST(word AS bigint)": 8114,
+        "CAST(word AS uniqueidentifier)": 8169,
+        "CAST('20290230' AS date)": 241,
+        "CAST('20290230' AS datetime)": 242,
+        "DATEADD(year, 9000, day)": 517,
+        "DATEDIFF(ms, 0, day)": 535,
+        "SQRT(-one)": 3623,
+        "(SELECT 1 UNION SELECT 2)": 512,
+    }
+    check_batches(project, [(caught(f"SELECT {t} {ROW}"), [[n]]) for t, n in numbers.items()])

@@ -236,3 +236,15 @@ def test_an_order_may_quote_an_alias_and_a_window_may_frame_another(project):
             ),
         ],
     )
+
+
+def test_no_rows_have_no_grand_total(project):
+    empty = f"SELECT COUNT(*) FROM {SCORES} WHERE id > 9"
+    check_batches(
+        project,
+        [
+            (empty, [[0]]),
+            (f"{empty} GROUP BY ()", []),
+            (f"{empty} GROUP BY ROLLUP (id) HAVING COUNT(*) = 0 OR id IS NULL", []),
+        ],
+    )

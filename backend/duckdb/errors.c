@@ -12,23 +12,35 @@ enum {
     ERROR_DOOMED = 3930
 };
 
-/* What the engine's messages say, and the number that T-SQL gives that fault. */
+/* What the engine's messages say, and the number that T-SQL gives that fault. The first match
+ * counts. No number means that T-SQL has several, which the message does not tell apart. */
 static const struct {
     const char *pattern, *number;
 } engine_errors[] = {
-    {"divi(de|sion) by zero", "8134"},
+    {"^Divide by zero", "8134"},
     {"duplicate key", "2627"},
-    {"would be truncated", "2628"},
-    {"overflow|out of range", "8115"},
-    {"converting date", "241"},
-    {"to (data type )?(numeric|decimal|float|real|bigint)", "8114"},
-    {"conversion|convert", "245"},
+    {"^String or binary data would be truncated", "2628"},
+    {"converting (small)?int to data type (tiny|small)int, ", "220"},
+    {"converting varchar to data type int", "248"},
+    {"converting varchar to data type (tiny|small)int", "244"},
+    {"converting (float|real) |data type (small)?money|UINT8|INT16", NULL},
+    {"^Arithmetic overflow", "8115"},
+    {"^Adding a value", "517"},
+    {"^The datediff", "535"},
+    {"^Cannot construct", "289"},
+    {"^The conversion .* out-of-range", "242"},
+    {"converting date and/or time", "241"},
+    {"string to uniqueidentifier", "8169"},
+    {"^Error converting data type varchar to (numeric|float|real|bigint|varbinary)", "8114"},
+    {"^Conversion failed when converting the varchar", "245"},
+    {"invalid floating point|cannot take (log|square)|undefined outside", "3623"},
     {"NOT NULL constraint", "515"},
-    {"more than one row returned", "512"},
+    {"^Subquery returned more", "512"},
     {"same target row more than once", "8672"},
     {"already exists", "2714"},
     {"table with name .* does not exist", "208"},
-    {"invalid length", "537"},
+    {"^Invalid length", "537"},
+    {"^JSON text is not", "13609"},
 };
 
 static void throw_pending(struct lowering *lowering, struct step_list *steps,
@@ -152,8 +164,9 @@ static void note_caught(struct lowering *lowering, struct step_list *steps,
                   lowering->body.catch_depth);
     EMIT(lowering, "  CASE WHEN " THROWN "[2] = message THEN " THROWN "[1:4] ELSE [CASE");
     for (size_t index = 0; index < COUNT_OF(engine_errors); index++) {
+        const char *number = engine_errors[index].number;
         EMIT(lowering, "\n    WHEN regexp_matches(message, '", engine_errors[index].pattern,
-             "', 'i') THEN '", engine_errors[index].number, "'");
+             "', 'i') THEN ", number ? TEXT_JOIN(lowering->arena, "'", number, "'") : "NULL");
     }
     EMIT(lowering, "\n  END, regexp_replace(message, '^[A-Za-z ]+ Error: ', ''), '16', '1'] END,\n"
                    "  CAST(getvariable('@@place') AS VARCHAR[]))\n"

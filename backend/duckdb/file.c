@@ -86,8 +86,7 @@ static void lower_described(struct lowering *lowering, const struct data_file *f
     }
 }
 
-/* Such a COPY says how wide the file is, so a ragged line is named and an empty file is no fault.
- */
+/* Such a COPY says how wide the file is, so a ragged line is named, and it may be empty. */
 static bool fills_in_order(const struct sql_node *node)
 {
     if (node->kind != SQL_TABLE_FUNCTION || !text_equal(node->child[0]->text, "COPY")) {

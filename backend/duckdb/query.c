@@ -94,6 +94,18 @@ static void lower_groups(struct lowering *lowering, const struct sql_node *items
     }
 }
 
+/* T-SQL gives no grand total of no rows. */
+static void lower_having(struct lowering *lowering, const struct sql_node *select)
+{
+    const struct sql_node *condition = select->child[SELECT_HAVING];
+    if (begin_clause(lowering, "HAVING count(*) > 0",
+                     sql_find_kind(select->child[SELECT_GROUP], SQL_GROUPING))) {
+        lower_pattern(lowering, condition ? " AND ($1)" : "", select, condition);
+    } else if (begin_clause(lowering, "HAVING ", condition)) {
+        lower_condition(lowering, condition);
+    }
+}
+
 /* The values of `hidden`, an ORDER BY, follow the select list's unless they are in it. */
 static void lower_select(struct lowering *lowering, const struct sql_node *select, bool is_distinct,
                          const struct sql_node *hidden)
@@ -121,9 +133,7 @@ static void lower_select(struct lowering *lowering, const struct sql_node *selec
     if (begin_clause(lowering, "GROUP BY ", child[SELECT_GROUP])) {
         lower_groups(lowering, child[SELECT_GROUP]);
     }
-    if (begin_clause(lowering, "HAVING ", child[SELECT_HAVING])) {
-        lower_condition(lowering, child[SELECT_HAVING]);
-    }
+    lower_having(lowering, select);
     if (begin_clause(lowering, "QUALIFY ", child[SELECT_QUALIFY])) {
         lower_condition(lowering, child[SELECT_QUALIFY]);
     }

@@ -3,6 +3,8 @@
  * schemas, ?t the types, and ?k the types that only the estate's definitions know. */
 #include "backend/duckdb/statement.h"
 
+/* The formatter would break this SQL in mid-phrase. */
+/* clang-format off */
 #define ID(text) "CAST(hash(" text ") % 2147483647 AS INTEGER)"
 #define OBJECT_ID(name) ID("schema_name || '.' || " name) " AS object_id"
 #define SCHEMA_ID "CASE schema_name WHEN 'dbo' THEN 1 ELSE " ID("schema_name") " END AS schema_id"
@@ -13,11 +15,10 @@
     " UNION ALL SELECT schema_name, view_name, 'V ' FROM duckdb_views() " OWN
 #define PROCEDURES                                                                                 \
     "SELECT schema_name, function_name AS name, 'P ' AS type FROM duckdb_functions() " OWN
-#define OBJECTS(rows)                                                                              \
-    "(SELECT *, " OBJECT_ID("name") ", " SCHEMA_ID ", 0 AS parent_object_id, CASE type WHEN 'U ' " \
-                                    "THEN 'USER_TABLE' WHEN 'V ' THEN 'VIEW' ELSE "                \
-                                    "'SQL_STORED_PROCEDURE' END AS type_desc, false "              \
-                                    "AS is_ms_shipped FROM (" rows "))"
+#define OBJECTS(rows) \
+    "(SELECT *, " OBJECT_ID("name") ", " SCHEMA_ID ", 0 AS parent_object_id, " \
+    "CASE type WHEN 'U ' THEN 'USER_TABLE' WHEN 'V ' THEN 'VIEW' ELSE 'SQL_STORED_PROCEDURE' END " \
+    "AS type_desc, false AS is_ms_shipped FROM (" rows "))"
 
 static const char schemas[] =
     "(SELECT schema_name AS name, " SCHEMA_ID " FROM (SELECT schema_name FROM duckdb_schemas() " OWN
@@ -35,30 +36,27 @@ static const char types[] =
     "('nvarchar', 231, 2, 0, 0), ('nchar', 239, 2, 0, 0)) AS types(kind, id, bytes, digits, "
     "places)";
 
-static const char columns[] = "(SELECT schema_name, table_name, " OBJECT_ID(
-    "table_name") ", column_name AS name, "
-                  "column_index AS column_id, is_nullable, coalesce(column_default LIKE "
-                  "'nextval(%', false) AS "
-                  "is_identity, kind, id AS system_type_id, id AS user_type_id, "
-                  "CASE WHEN id >= 165 THEN coalesce(TRY_CAST(sizes[1] AS INTEGER), -1) END AS "
-                  "length, "
-                  "CASE WHEN id BETWEEN 41 AND 43 OR id = 106 THEN CAST(sizes[-1] AS INTEGER) ELSE "
-                  "places END "
-                  "AS scale, CASE WHEN id = 106 THEN CAST(sizes[1] AS INTEGER) WHEN id BETWEEN 41 "
-                  "AND 43 THEN "
-                  "digits + scale + sign(scale) ELSE digits END AS \"precision\", "
-                  "CASE WHEN id >= 165 THEN greatest(length * bytes, -1) WHEN id = 106 THEN 5 + 4 "
-                  "* "
-                  "(CAST(\"precision\" > 9 AS INTEGER) + CAST(\"precision\" > 19 AS INTEGER) + "
-                  "CAST(\"precision\" > 28 AS INTEGER)) WHEN id BETWEEN 41 AND 43 THEN bytes + "
-                  "CAST(scale > 2 AS "
-                  "INTEGER) + CAST(scale > 4 AS INTEGER) ELSE bytes END AS max_length "
-                  "FROM (SELECT *, regexp_extract_all(coalesce(comment, known), '\\b[0-9]+') AS "
-                  "sizes "
-                  "FROM duckdb_columns() LEFT JOIN ?k USING (schema_name, table_name, "
-                  "column_name) " OWN
-                  ") LEFT JOIN ?t ON kind = split_part(coalesce(comment, known), '(', 1) "
-                  "ORDER BY table_oid, column_index)";
+static const char columns[] =
+    "(SELECT schema_name, table_name, " OBJECT_ID("table_name") ", column_name AS name, "
+    "column_index AS column_id, is_nullable, "
+    "coalesce(column_default LIKE 'nextval(%', false) AS is_identity, "
+    "kind, id AS system_type_id, id AS user_type_id, "
+    "CASE WHEN id >= 165 THEN coalesce(TRY_CAST(sizes[1] AS INTEGER), -1) END AS length, "
+    "CASE WHEN id BETWEEN 41 AND 43 OR id = 106 THEN CAST(sizes[-1] AS INTEGER) "
+        "ELSE places END AS scale, "
+    "CASE WHEN id = 106 THEN CAST(sizes[1] AS INTEGER) "
+        "WHEN id BETWEEN 41 AND 43 THEN digits + scale + sign(scale) "
+        "ELSE digits END AS \"precision\", "
+    "CASE WHEN id >= 165 THEN greatest(length * bytes, -1) "
+        "WHEN id = 106 THEN 5 + 4 * (CAST(\"precision\" > 9 AS INTEGER) + "
+            "CAST(\"precision\" > 19 AS INTEGER) + CAST(\"precision\" > 28 AS INTEGER)) "
+        "WHEN id BETWEEN 41 AND 43 "
+            "THEN bytes + CAST(scale > 2 AS INTEGER) + CAST(scale > 4 AS INTEGER) "
+        "ELSE bytes END AS max_length "
+    "FROM (SELECT *, regexp_extract_all(coalesce(comment, known), '\\b[0-9]+') AS sizes "
+        "FROM duckdb_columns() LEFT JOIN ?k USING (schema_name, table_name, column_name) " OWN ") "
+    "LEFT JOIN ?t ON kind = split_part(coalesce(comment, known), '(', 1) "
+    "ORDER BY table_oid, column_index)";
 
 static const struct {
     const char *name, *sql;
@@ -82,19 +80,21 @@ static const struct {
      "'PROCEDURE' AS routine_type FROM (" PROCEDURES "))"},
     {"INFORMATION_SCHEMA.COLUMNS",
      "(SELECT ?n AS table_catalog, schema_name AS table_schema, table_name, name AS column_name, "
-     "column_id AS ordinal_position, CASE WHEN is_nullable THEN 'YES' ELSE 'NO' END AS "
-     "is_nullable, "
-     "kind AS data_type, length AS character_maximum_length, CASE WHEN user_type_id IN (48, 52, "
-     "56, "
-     "59, 60, 62, 106, 122, 127) THEN \"precision\" END AS numeric_precision, CASE WHEN "
-     "user_type_id IN (48, 52, 56, 60, 106, 122, 127) THEN scale END AS numeric_scale, CASE WHEN "
-     "user_type_id IN (40, 41, 42, 43, 58, 61) THEN scale END AS datetime_precision FROM ?c)"},
+     "column_id AS ordinal_position, "
+     "CASE WHEN is_nullable THEN 'YES' ELSE 'NO' END AS is_nullable, "
+     "kind AS data_type, length AS character_maximum_length, "
+     "CASE WHEN user_type_id IN (48, 52, 56, 59, 60, 62, 106, 122, 127) THEN \"precision\" END "
+         "AS numeric_precision, "
+     "CASE WHEN user_type_id IN (48, 52, 56, 60, 106, 122, 127) THEN scale END AS numeric_scale, "
+     "CASE WHEN user_type_id IN (40, 41, 42, 43, 58, 61) THEN scale END AS datetime_precision "
+     "FROM ?c)"},
 };
 
-#define IS_NAMED(name)                                                                             \
-    "?f(regexp_replace($1, '[\\[\\]\"]', '', 'g')) IN (?f(schema_name || '.' || " name "), ?f(?n " \
-    "|| '.' || schema_name || '.' || " name "), CASE schema_name WHEN 'dbo' THEN ?f(" name         \
-    ") END)"
+#define IS_NAMED(name) \
+    "?f(regexp_replace($1, '[\\[\\]\"]', '', 'g')) IN (" \
+    "?f(schema_name || '.' || " name "), " \
+    "?f(?n || '.' || schema_name || '.' || " name "), " \
+    "CASE schema_name WHEN 'dbo' THEN ?f(" name ") END)"
 #define FIND_OBJECT(rows) "(SELECT min(object_id) FROM " OBJECTS(rows) " WHERE " IS_NAMED("name")
 
 /* By name and number of arguments. ?f( folds a name as the collation does. */
@@ -104,15 +104,14 @@ static const struct {
     const char *sql;
 } functions[] = {
     {"COL_LENGTH", 2,
-     "(SELECT CAST(min(coalesce(max_length, error('COL_LENGTH of this column cannot run on the "
-     "local engine'))) "
-     "AS SMALLINT) FROM ?c WHERE " IS_NAMED("table_name") " AND ?f(name) = ?f($2))"},
+     "(SELECT CAST(min(coalesce(max_length, "
+     "error('COL_LENGTH of this column cannot run on the local engine'))) AS SMALLINT) "
+     "FROM ?c WHERE " IS_NAMED("table_name") " AND ?f(name) = ?f($2))"},
     {"DB_NAME", 0, "?n"},
     {"OBJECT_ID", 1, FIND_OBJECT(RELATIONS " UNION ALL " PROCEDURES) ")"},
     {"OBJECT_ID", 2,
-     FIND_OBJECT(RELATIONS " UNION ALL " PROCEDURES
-                           " AND upper(trim($2)) = 'P'") " AND "
-                                                         "trim(type) = upper(trim($2)))"},
+     FIND_OBJECT(RELATIONS " UNION ALL " PROCEDURES " AND upper(trim($2)) = 'P'")
+     " AND trim(type) = upper(trim($2)))"},
     {"OBJECT_NAME", 1, "(SELECT min(name) FROM ?o WHERE object_id = $1)"},
     {"OBJECT_SCHEMA_NAME", 1, "(SELECT min(schema_name) FROM ?o WHERE object_id = $1)"},
     {"SCHEMA_ID", 0, "1"},
@@ -121,6 +120,7 @@ static const struct {
     {"SCHEMA_NAME", 1, "(SELECT min(name) FROM ?s WHERE schema_id = $1)"},
     {"TYPE_NAME", 1, "(SELECT min(kind) FROM ?t WHERE id = $1)"},
 };
+/* clang-format on */
 
 static void emit_known_types(struct lowering *lowering, const struct sql_node *node)
 {

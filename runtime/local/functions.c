@@ -1,4 +1,4 @@
-/* Registers the functions of tsql/ with DuckDB, and words the errors of DuckDB's own operators. */
+/* Registers the functions of tsql/ with DuckDB. */
 #include "runtime/local/local.h"
 #include "runtime/local/tsql/call.h"
 
@@ -72,22 +72,4 @@ bool register_tsql_functions(duckdb_connection connection)
         }
     }
     return registered;
-}
-
-/* DuckDB's advice in these is about its own dialect. */
-const char *tsql_error_text(struct arena *arena, const char *message)
-{
-    static const char overflow[] = "Out of Range Error: Overflow ";
-    static const char invalid[] = "Invalid Input Error: ";
-    if (text_starts_with(message, invalid)) {
-        message += strlen(invalid);
-        return text_starts_with(message, "Division by zero") ? "Divide by zero error encountered."
-                                                             : message;
-    }
-    if (!text_starts_with(message, overflow)) {
-        return message;
-    }
-    const char *detail = message + strlen(overflow), *end = strrchr(detail, ')');
-    return TEXT_JOIN(arena, "Arithmetic overflow error ",
-                     end ? text_slice(arena, detail, (size_t)(end + 1 - detail)) : detail, ".");
 }

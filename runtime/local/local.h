@@ -81,7 +81,7 @@ void result_read(duckdb_result *result, struct reply *reply);
 bool register_signature_function(duckdb_connection connection);
 bool register_tsql_functions(duckdb_connection connection);
 
-/* functions.c. An error of DuckDB's arithmetic in T-SQL's words; any other as it is. */
+/* errors.c. An error of DuckDB's operators in T-SQL's words; any other as it is. */
 const char *tsql_error_text(struct arena *arena, const char *message);
 
 #endif

@@ -103,7 +103,10 @@ static bool text_to_other(struct scalar_call *call, struct slice text, struct sq
         return false;
     }
     struct value read = call->result;
-    return !TYPE_IS_NUMBER(to) || number_to_number(call, &read, read.type, to);
+    return !TYPE_IS_NUMBER(to) || number_to_number(call, &read, read.type, to) ||
+           call_fail(call,
+                     "Arithmetic overflow error converting varchar to data type %s, value = %.*s.",
+                     type_name(to), QUOTED(text));
 }
 
 bool convert_value(struct scalar_call *call, const struct value *value, struct sql_type from,

@@ -249,7 +249,12 @@ bool parse_time(struct scalar_call *call, struct slice text, struct sql_type to,
     while (is_read && reading.rest.length) {
         is_read = take_part(&reading);
     }
-    if (!is_read || !arrange(&reading) || !civil_is_valid(reading.civil)) {
+    is_read = is_read && arrange(&reading);
+    if (is_read && reading.is_old && !civil_is_valid(reading.civil)) {
+        return call_fail(call, "The conversion of '%.*s' to %s resulted in an out-of-range value.",
+                         QUOTED(text), type_name(to));
+    }
+    if (!is_read || !civil_is_valid(reading.civil)) {
         return call_fail(call,
                          "Conversion failed when converting date and/or time from character "
                          "string: '%.*s'",
