@@ -307,3 +307,9 @@ def test_the_clock_moves_within_a_transaction(project):
       IIF(SYSDATETIME() = SYSDATETIME(), 1, 0)
     COMMIT"""
     assert project.rows(script) == [[1, 1, 1]]
+
+
+def test_a_setting_ends_with_its_procedure(project):
+    weekday = "SELECT DATEPART(weekday, '2029-02-05')"
+    script = f"CREATE PROCEDURE Monday AS SET DATEFIRST 1 {weekday}\nGO\nEXEC Monday {weekday}"
+    assert [result["rows"] for result in project.results(script)] == [[[1]], [[2]]]

@@ -191,6 +191,30 @@ static void lower_in_callee(struct lowering *lowering, struct step_list *steps,
     lowering->body = body;
 }
 
+static bool sets_first_day(const struct sql_node *node, const void *context)
+{
+    (void)context;
+    return node->kind == SQL_SET_OPTION && text_equal_folded(node->child[0]->text, "datefirst");
+}
+
+/* A setting that a procedure makes ends with it. */
+static void run_callee(struct lowering *lowering, struct step_list *steps,
+                       const struct sql_node *execute)
+{
+    const struct sql_node *callee = execute->child[EXECUTE_CALLEE];
+    bool restores = sql_find(callee->child[2], sets_first_day, NULL);
+    const char *saved = TEXT_JOIN(lowering->arena, "@ first day", callee->source->label);
+    if (restores) {
+        EMIT(lowering, "SET VARIABLE \"", saved, "\" = getvariable('@@DATEFIRST')");
+        add_step(lowering, steps, STEP_RUN, execute);
+    }
+    lower_in_callee(lowering, steps, execute, true);
+    if (restores) {
+        EMIT(lowering, "SET VARIABLE \"@@DATEFIRST\" = getvariable('", saved, "')");
+        add_step(lowering, steps, STEP_RUN, execute);
+    }
+}
+
 static void lower_procedure_call(struct lowering *lowering, struct step_list *steps,
                                  const struct sql_node *execute)
 {
@@ -206,7 +230,7 @@ static void lower_procedure_call(struct lowering *lowering, struct step_list *st
              "\" = 0");
         add_step(lowering, steps, STEP_RUN, execute);
     }
-    lower_in_callee(lowering, steps, execute, true);
+    run_callee(lowering, steps, execute);
     FOR_NODES(argument, execute->child[EXECUTE_ARGUMENTS]) {
         assign_all(lowering, steps, argument->child[1]);
     }

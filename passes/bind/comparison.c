@@ -1,6 +1,5 @@
 /* Brings the two sides of a Test to common types, as a set operator would, and notes its columns.
- * Where that cannot be done offline the Test has no columns, and the runtime describes its sides.
- */
+ * Where that cannot be done offline the Test has no columns, and the runtime finds them. */
 #include "passes/bind/binder.h"
 
 void align_sides(struct binder *binder, struct sql_node *expected, struct sql_node *actual)

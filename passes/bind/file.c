@@ -31,7 +31,6 @@ static void list_all_columns(struct binder *binder, struct sql_node *copy,
     }
 }
 
-/* It means INSERT INTO table (columns) SELECT * FROM the file WITH those columns, by position. */
 /* A document's text is copied into plans, the catalogue and pull-request comments. The fault
  * shows no source line, so as not to repeat the secret. */
 static void refuse_secrets(struct binder *binder, const struct sql_node *options)
@@ -51,6 +50,7 @@ static void refuse_secrets(struct binder *binder, const struct sql_node *options
     }
 }
 
+/* It means INSERT INTO table (columns) SELECT * FROM the file WITH those columns, by position. */
 void bind_copy(struct binder *binder, struct sql_node *copy)
 {
     if (!binder->is_batch) {
