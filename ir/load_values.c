@@ -73,16 +73,9 @@ static void add_unique_keys(struct arena *arena, const struct definition *defini
 static void add_comparison(struct arena *arena, const struct definition *definition,
                            struct parameter_list *values)
 {
-    struct texts compared = without_identity(arena, definition, definition->comparison_columns);
-    FOR_EACH(column, definition->columns) {
-        if (!definition->comparison_columns.count &&
-            !texts_contain(definition->primary_key, column->name)) {
-            LIST_PUSH(arena, compared, column->name);
-        }
-    }
     struct thresholds thresholds = definition_thresholds(definition);
     set_list(arena, values, "keys", definition->primary_key);
-    set_list(arena, values, "compared", compared);
+    set_list(arena, values, "compared", definition_compared(arena, definition));
     set_text(arena, values, "compares_some", definition->comparison_columns.count ? "true" : NULL);
     set_number(arena, values, "delete_percentage", thresholds.delete_percentage);
     set_number(arena, values, "update_percentage", thresholds.update_percentage);

@@ -14,7 +14,7 @@ enum {
 struct work {
     parallel_task *task;
     void *context;
-    size_t count;
+    size_t count, claim;
     atomic_size_t next;
 };
 
@@ -28,9 +28,8 @@ static void *drain(void *argument)
 {
     struct worker *worker = argument;
     struct work *work = worker->work;
-    for (size_t first; (first = atomic_fetch_add(&work->next, TASKS_PER_CLAIM)) < work->count;) {
-        for (size_t index = first; index < first + TASKS_PER_CLAIM && index < work->count;
-             index++) {
+    for (size_t first; (first = atomic_fetch_add(&work->next, work->claim)) < work->count;) {
+        for (size_t index = first; index < first + work->claim && index < work->count; index++) {
             work->task(worker->arena, work->context, index);
         }
     }
@@ -43,15 +42,13 @@ size_t parallel_core_count(void)
     return count > 0 ? (size_t)count : 1;
 }
 
-void parallel_for(struct arena *arena, size_t count, parallel_task *task, void *context)
+static void spread(struct arena *arena, struct work *work, size_t threads)
 {
-    struct work work = {.task = task, .context = context, .count = count};
-    struct worker workers[MOST_THREADS] = {{.work = &work, .arena = arena}};
-    size_t wanted = count / TASKS_PER_THREAD, started = 1;
-    size_t cores = wanted > 1 ? parallel_core_count() : 1;
-    for (; started < wanted && started < cores && started < MOST_THREADS; started++) {
+    struct worker workers[MOST_THREADS] = {{.work = work, .arena = arena}};
+    size_t started = 1;
+    for (; started < threads && started < MOST_THREADS; started++) {
         struct worker *worker = &workers[started];
-        *worker = (struct worker){.work = &work, .arena = arena_create()};
+        *worker = (struct worker){.work = work, .arena = arena_create()};
         if (pthread_create(&worker->thread, NULL, drain, worker) != 0) {
             arena_destroy(worker->arena);
             break;
@@ -62,4 +59,16 @@ void parallel_for(struct arena *arena, size_t count, parallel_task *task, void *
         pthread_join(workers[index].thread, NULL);
         arena_adopt(arena, workers[index].arena);
     }
+}
+
+void parallel_for(struct arena *arena, size_t count, parallel_task *task, void *context)
+{
+    size_t wanted = count / TASKS_PER_THREAD, cores = wanted > 1 ? parallel_core_count() : 1;
+    spread(arena, &(struct work){task, context, count, TASKS_PER_CLAIM},
+           wanted < cores ? wanted : cores);
+}
+
+void parallel_wait_for(struct arena *arena, size_t count, parallel_task *task, void *context)
+{
+    spread(arena, &(struct work){task, context, count, 1}, count);
 }

@@ -11,6 +11,9 @@ typedef void parallel_task(struct arena *arena, void *context, size_t index);
  * Whatever the tasks allocate then belongs to `arena`. */
 void parallel_for(struct arena *arena, size_t count, parallel_task *task, void *context);
 
+/* The same for tasks that wait on a server, which get threads whatever the number of cores. */
+void parallel_wait_for(struct arena *arena, size_t count, parallel_task *task, void *context);
+
 size_t parallel_core_count(void);
 
 #endif

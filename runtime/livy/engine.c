@@ -3,10 +3,6 @@
 #include "runtime/livy/livy.h"
 #include "support/hash.h"
 
-enum {
-    MOST_COMMITS_READ = 50 /* For one table's columns, before the worker is asked instead. */
-};
-
 ENGINE_EXPORT extern const struct engine_operations weaver_engine;
 
 static struct rest calls_of(const struct engine *engine)
@@ -130,11 +126,10 @@ static bool inspect(struct engine *engine, struct arena *arena, struct texts tar
     FOR_EACH(target, targets) {
         struct rest rest = calls_of(engine);
         struct onelake onelake = {&rest, rest.workspace};
-        struct storage storage = onelake_storage(&onelake);
         const char *root =
             texts_contain(engine->attached, *target) ? open_root(&onelake, *target) : NULL;
         if (root) {
-            lakehouse_list(&storage, arena, root, *target, MOST_COMMITS_READ, inventory);
+            onelake_list(&onelake, arena, root, *target, inventory);
         }
         if (!rest_finish(&rest, !onelake.has_failed, diagnostics)) {
             return false;

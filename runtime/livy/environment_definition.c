@@ -1,5 +1,4 @@
 /* A whole Environment, as a folder holds it and as Fabric's definition API carries it. */
-#include "ir/yaml_tree.h"
 #include "runtime/fabric/encoding.h"
 #include "runtime/livy/publishing.h"
 #include "support/file.h"
@@ -63,16 +62,6 @@ json_t *environment_to_json(struct arena *arena, struct file_list parts)
     return json_pack("{so}", "parts", listed);
 }
 
-static const struct yaml *parse(struct arena *arena, const char *text)
-{
-    struct diagnostics *faults = diagnostics_create();
-    struct source_file *file = ARENA_NEW(arena, struct source_file);
-    *file = (struct source_file){"", text, strlen(text)};
-    const struct yaml *root = yaml_parse(arena, yaml_whole_file(file), faults);
-    diagnostics_destroy(faults);
-    return root;
-}
-
 /* Fabric writes its YAML afresh, with the settings that were left out. */
 static bool is_within(const struct yaml *wanted, const struct yaml *found)
 {
@@ -99,7 +88,7 @@ static bool part_matches(struct arena *arena, const struct named_bytes *part, co
     }
     unsigned char *decoded = arena_allocate(arena, strlen(payload) + 1);
     EVP_DecodeBlock(decoded, (const unsigned char *)payload, (int)strlen(payload));
-    return is_within(parse(arena, part->bytes), parse(arena, (const char *)decoded));
+    return is_within(yaml_try(arena, part->bytes), yaml_try(arena, (const char *)decoded));
 }
 
 bool environment_matches(struct arena *arena, struct file_list parts, const json_t *definition)

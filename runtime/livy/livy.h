@@ -86,10 +86,15 @@ struct onelake {
     const char *workspace;
     struct texts shortcuts; /* The paths that count as links. */
     bool has_failed;
+    struct answers *answers; /* If set, nothing is asked twice. */
 };
 
 struct storage onelake_storage(struct onelake *onelake);
 bool onelake_has(struct onelake *onelake, const char *path);
+
+/* Appends what the Lakehouse at `root` holds, reading its tables' logs at the same time. */
+void onelake_list(struct onelake *onelake, struct arena *arena, const char *root,
+                  const char *target, struct physical_list *inventory);
 
 /* The item that Kind/Name, or a path that starts with it, names. */
 json_t *item_of(struct rest *rest, const char *workspace, const char *target);

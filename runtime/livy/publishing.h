@@ -3,6 +3,7 @@
 #ifndef WEAVER_PUBLISHING_H
 #define WEAVER_PUBLISHING_H
 
+#include "ir/yaml_tree.h"
 #include "runtime/livy/livy.h"
 #include "runtime/livy/publisher.h"
 
@@ -34,6 +35,9 @@ bool files_gather(struct rest *rest, const char *folder, const char *prefix,
 
 /* requirements.c: an environment.yml with the Delta writer, and without weaverstack. */
 const char *requirements_edit(struct rest *rest, const char *text);
+
+/* NULL, with no failure, if the text is not YAML. */
+const struct yaml *yaml_try(struct arena *arena, const char *text);
 
 /* environment_definition.c. The first reads a NAME.Environment folder, and puts Weaver in it. */
 bool environment_read(struct rest *rest, const char *folder, struct named_bytes wheel,

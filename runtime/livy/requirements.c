@@ -1,10 +1,19 @@
 /* An Environment's environment.yml. It is edited as text, so that comments and options stay. */
-#include "ir/yaml_tree.h"
 #include "runtime/livy/publishing.h"
 
 enum {
     LEAST_WRITER = 1008 /* WRITER_PIN, as a thousand for each major version. */
 };
+
+const struct yaml *yaml_try(struct arena *arena, const char *text)
+{
+    struct diagnostics *faults = diagnostics_create();
+    struct source_file *file = ARENA_NEW(arena, struct source_file);
+    *file = (struct source_file){"", text, strlen(text)};
+    const struct yaml *root = yaml_parse(arena, yaml_whole_file(file), faults);
+    diagnostics_destroy(faults);
+    return root;
+}
 
 static bool names_package(const char *line, const char *package)
 {
@@ -13,9 +22,34 @@ static bool names_package(const char *line, const char *package)
            strchr("=<>~![ \"'\r", entry[strlen(package)]);
 }
 
-static const char *edit_lines(struct arena *arena, const char *text)
+/* Appends a line, with any list in brackets that Weaver may add to laid out as a block. */
+static void unfold(struct arena *arena, const char *line, struct texts *lines)
 {
-    struct texts lines = texts_split(arena, text, '\n'), kept = {0};
+    size_t indent = strspn(line, " ");
+    bool is_list =
+        text_starts_with(line, "dependencies:") || text_starts_with(line + indent, "- pip:");
+    const char *rest = is_list ? strchr(line, ':') + 1 : "";
+    const struct yaml *list = rest[strspn(rest, " ")] == '[' ? yaml_try(arena, rest) : NULL;
+    struct texts entries = {0};
+    for (size_t index = 0; list && index < list->members.count; index++) {
+        const char *entry = list->members.items[index]->text;
+        if (entry) {
+            LIST_PUSH(arena, entries, text_format(arena, "%*s  - %s", (int)indent, "", entry));
+        }
+    }
+    if (!list || entries.count < list->members.count) {
+        LIST_PUSH(arena, *lines, line);
+        return;
+    }
+    LIST_PUSH(arena, *lines, text_slice(arena, line, (size_t)(rest - line)));
+    FOR_EACH(entry, entries) {
+        LIST_PUSH(arena, *lines, *entry);
+    }
+}
+
+static const char *edit_lines(struct arena *arena, struct texts lines)
+{
+    struct texts kept = {0};
     bool has_list = false, has_writer = false, has_dependencies = false;
     FOR_EACH(line, lines) {
         has_writer |= names_package(*line, WRITER);
@@ -73,7 +107,10 @@ const char *requirements_edit(struct rest *rest, const char *text)
 {
     const char *mark = "\xEF\xBB\xBF";
     text += text_starts_with(text, mark) ? strlen(mark) : 0;
-    struct texts lines = texts_split(rest->arena, text, '\n');
+    struct texts written = texts_split(rest->arena, text, '\n'), lines = {0};
+    FOR_EACH(line, written) {
+        unfold(rest->arena, *line, &lines);
+    }
     FOR_EACH(line, lines) {
         if (names_package(*line, WRITER) && rules_out_writer(*line)) {
             rest_fail(rest, "conflicting_requirement", "remove that line, or make it " WRITER_PIN,
@@ -82,11 +119,8 @@ const char *requirements_edit(struct rest *rest, const char *text)
             return NULL;
         }
     }
-    const char *edited = edit_lines(rest->arena, text);
-    struct diagnostics *faults = diagnostics_create();
-    struct source_file file = {"environment.yml", edited, strlen(edited)};
-    const struct yaml *root = yaml_parse(rest->arena, yaml_whole_file(&file), faults);
-    diagnostics_destroy(faults);
+    const char *edited = edit_lines(rest->arena, lines);
+    const struct yaml *root = yaml_try(rest->arena, edited);
     if (!yaml_member(root && root->kind == YAML_IS_MAPPING ? root : NULL, "dependencies")) {
         rest_fail(rest, "invalid_request",
                   "write it in UTF-8, with each entry of 'dependencies' and 'pip' on its own line",

@@ -71,19 +71,11 @@ def fabric(project, sql):
 
 
 @pytest.fixture
-def environment(cloud):
-    return cloud.add_item(cloud.add_workspace("Shared"), "Environment", "Runtime")["id"]
-
-
-@pytest.fixture
-def wheel(project, cloud, environment):
-    project.run("fabric", "environment", "publish", "Shared/Runtime")
-    cloud.requests.clear()
-
-
-@pytest.fixture
-def spark(fabric, cloud, sql, wheel, tmp_path):
+def spark(fabric, cloud, sql, tmp_path):
     """A project in Sales, whose Environment, in another workspace, holds Weaver."""
+    cloud.add_item(cloud.add_workspace("Shared"), "Environment", "Runtime")
+    fabric.run("fabric", "environment", "publish", "Shared/Runtime")
+    cloud.requests.clear()
     cloud.onelake, cloud.sql = tmp_path / "onelake", sql
     fabric.write("workspace-config.yml", CONFIGURATION)
     return fabric

@@ -11,6 +11,7 @@ import threading
 import zipfile
 
 import pytest
+import yaml
 from fabric.cloud import DROP_AFTER, Refusal, Reply
 from fabric.routes.environments import staging
 from support.project import ROOT
@@ -95,6 +96,20 @@ def test_a_writer_that_is_too_old_is_refused_before_anything_changes(project, st
     publish(">=1.2, !=1.7, <1.8.1, ==1.*  # not ==1.0", 0)
 
 
+def test_requirements_in_any_layout_gain_the_writer(project, cloud, staged):
+    writer = "deltalake==1.8.0"
+    for text, wanted in {
+        "name: empty\ndependencies: []  # None yet.\r\n": [{"pip": [writer]}],
+        "dependencies: [numpy]": [{"pip": [writer]}, "numpy"],
+        "dependencies:\n  - pip: [weaverstack, 'a>=1,<2']\n": [{"pip": [writer, "a>=1,<2"]}],
+        "dependencies:\nchannels:\n- conda-forge\n": [{"pip": [writer]}],
+    }.items():
+        cloud.state["libraries"].clear()
+        staged["requirements"] = text.encode()
+        project.run(*PUBLISH, "Sales/Runtime")
+        assert yaml.safe_load(staged["requirements"])["dependencies"] == wanted
+
+
 def test_a_folder_is_the_whole_definition(project, cloud):
     def publish(status=0):
         command = [*PUBLISH, "--path", "Own.Environment/", "--workspace", "Sales"]
@@ -116,7 +131,7 @@ def test_a_folder_is_the_whole_definition(project, cloud):
     assert publish()["action"] == "updated"
     (project.root / "Own.Environment/Libraries/CustomLibraries/mine.py").unlink()
     assert publish()["action"] == "updated"
-    project.write(REQUIREMENTS, "dependencies: [numpy]\n")
+    project.write(REQUIREMENTS, "dependencies: [numpy\n")
     assert "environment.yml" in publish(1)["error"]["message"]
     project.write("Own.Environment/Setting/Spark.yml", "")
     assert "Setting/Spark.yml has no place" in publish(1)["error"]["message"]

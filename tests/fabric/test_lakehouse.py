@@ -1,12 +1,11 @@
 """Lakehouses on Fabric: Livy, OneLake, shortcuts, barriers and Environments."""
-# ruff: noqa: F811
 
 import shutil
 import subprocess
 import threading
 
 from fabric.cloud import DROP_AFTER, Refusal, Reply
-from fabric.conftest import CONFIGURATION, environment, spark, wheel  # noqa: F401
+from fabric.conftest import CONFIGURATION
 from fabric.routes.onelake import add_lakehouse
 from support.lakehouse import Lakehouse
 from support.loading import counts, message
@@ -22,6 +21,9 @@ def lakehouse(project, cloud):
 
 
 def test_only_work_on_a_lakehouse_starts_spark(spark, cloud):
+    def meet(request):
+        together.wait()
+
     lake = lakehouse(spark, cloud)
     for name in ("One", "Two", "Three"):
         lake.sql(f"T.{name}", "SELECT 1 AS n", NUMBER)
@@ -33,7 +35,10 @@ def test_only_work_on_a_lakehouse_starts_spark(spark, cloud):
 
     cloud.requests.clear()
     cloud.page_size = 2
+    together = threading.Barrier(3, timeout=300)
+    cloud.inject("GET", r"/_delta_log/\d+.json$", meet, 3)
     assert spark.json("build")["actions"]["total"] == 0
+    assert len(cloud.calls("GET", "/_delta_log/")) == 3 and not together.broken
     spark.run("load", "--dry-run")
     spark.run("load", "Warehouse/Shop")
     assert not cloud.calls(path="livyapi|refreshMetadata")
