@@ -14,8 +14,10 @@ enum flow frame_fail(struct frame *frame, const struct step *step, enum result r
 {
     struct outcome *outcome = frame->outcome;
     outcome->receipt.result = result;
-    outcome->receipt.message =
-        text_copy(frame->lasting, run_is_cancelled(frame->run) ? "interrupted" : message);
+    /* An interruption explains a failure, unless the engine has more to say of it. */
+    bool is_explained =
+        run_is_cancelled(frame->run) && !(message && text_starts_with(message, "interrupted"));
+    outcome->receipt.message = text_copy(frame->lasting, is_explained ? "interrupted" : message);
     outcome->code = run_is_cancelled(frame->run) ? "interrupted" : code;
     outcome->line = step && step->line ? step->line : frame->query_line;
     return FLOW_FAIL;

@@ -65,21 +65,11 @@ static const struct sql_source *base_table(struct lowering *lowering, const stru
     return source;
 }
 
-static bool hides_row_number(const struct sql_source *table)
-{
-    FOR_EACH(column, table->columns) {
-        if (text_equal_folded(column->name, "rowid")) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A column called RowId hides DuckDB's own. Rows are then told apart by their values, which serves
  * unless equal rows may be treated differently. */
 static void emit_row(struct lowering *lowering, const char *label, const struct sql_source *table)
 {
-    if (!hides_row_number(table)) {
+    if (!columns_hide_rowid(table->columns)) {
         emit_name(lowering, label);
         EMIT(lowering, ".rowid");
         return;
@@ -141,7 +131,8 @@ static void lower_chosen(struct lowering *lowering, const struct sql_node *chang
 {
     struct sql_node *const *child = change->child;
     size_t position = 0;
-    if (hides_row_number(table) && (child[CHANGE_TOP] || child[CHANGE_TARGET]->source->query)) {
+    if (columns_hide_rowid(table->columns) &&
+        (child[CHANGE_TOP] || child[CHANGE_TARGET]->source->query)) {
         lowering_refuse(lowering, change,
                         "this change, to a table that has a column called rowid,");
     }

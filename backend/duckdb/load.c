@@ -21,14 +21,20 @@ const char *duckdb_readable(struct arena *arena, const char *target, const struc
                      address, ")");
 }
 
-static bool hides_rowid(const struct definition *definition)
+bool columns_hide_rowid(struct column_list columns)
 {
-    bool hides =
-        definition->identity_column && text_equal_folded(definition->identity_column, "rowid");
-    FOR_EACH(column, definition->columns) {
-        hides |= text_equal_folded(column->name, "rowid");
+    FOR_EACH(column, columns) {
+        if (text_equal_folded(column->name, "rowid")) {
+            return true;
+        }
     }
-    return hides;
+    return false;
+}
+
+bool definition_hides_rowid(const struct definition *definition)
+{
+    return columns_hide_rowid(definition->columns) ||
+           (definition->identity_column && text_equal_folded(definition->identity_column, "rowid"));
 }
 
 void duckdb_load(const struct generation *generation, const struct definition *definition,
@@ -43,7 +49,7 @@ void duckdb_load(const struct generation *generation, const struct definition *d
     if (generation->estate->ignores_case && parameters_hold(action->with, "text_keys")) {
         parameters_set(arena, &action->with, "ignores_case", "true");
     }
-    if (hides_rowid(definition)) {
+    if (definition_hides_rowid(definition)) {
         parameters_set(arena, &action->with, "hides_rowid", "true");
     }
 }

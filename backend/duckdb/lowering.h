@@ -101,6 +101,10 @@ struct step_list lower_body(const struct generation *generation, const struct do
 /* load.c: how a query names an object of `target`. */
 const char *duckdb_readable(struct arena *arena, const char *target, const struct identity *object);
 
+/* load.c. A column called rowid hides DuckDB's own, by which rows are told apart. */
+bool columns_hide_rowid(struct column_list columns);
+bool definition_hides_rowid(const struct definition *definition);
+
 /* structure.c and load.c: the members of duckdb_generator. */
 void duckdb_build(const struct generation *generation, const struct change *change,
                   struct action *action);

@@ -1,5 +1,6 @@
 /* Carries a table's rows to its new name and columns. DuckDB alters a table in place, except to
  * move it to another schema or put its columns in another order; then it is copied and swapped. */
+#include "backend/duckdb/lowering.h"
 #include "backend/duckdb/structure.h"
 #include "backend/renaming.h"
 #include "ir/duckdb_names.h"
@@ -215,21 +216,15 @@ static void apply_key_rule(const struct carrying *carrying)
     FOR_EACH(name, carrying->wanted->primary_key) {
         const char *value = builder_quote(carrying->builder, *name);
         if (TYPE_IS_TEXT(columns_find(carrying->wanted->columns, *name)->type)) {
-            value = TEXT_JOIN(arena, "nullif(rtrim(", value, ", ' '), '')");
-            if (carrying->builder->generation->estate->ignores_case) {
-                value = TEXT_JOIN(arena, "lower(", value, ")");
-            }
+            value = duckdb_comparable(arena, value, type_of(TYPE_VARCHAR),
+                                      carrying->builder->generation->estate->ignores_case);
+            value = TEXT_JOIN(arena, "nullif(", value, ", '')");
         }
         LIST_PUSH(arena, parts, value);
         LIST_PUSH(arena, blanks, TEXT_JOIN(arena, value, " IS NULL"));
     }
     const char *key = texts_join(arena, parts, ", "), *is_blank = texts_join(arena, blanks, " OR ");
-    /* A column called rowid hides the one by which repeats are told apart. */
-    bool hides_rowid = false;
-    FOR_EACH(change, carrying->reshaping->columns) {
-        hides_rowid |= text_equal_folded(change->column.name, "rowid");
-    }
-    if (carrying->reshaping->keys == KEYS_MUST_HOLD || hides_rowid) {
+    if (carrying->reshaping->keys == KEYS_MUST_HOLD || definition_hides_rowid(carrying->wanted)) {
         refuse_keys(carrying, key, is_blank);
         return;
     }

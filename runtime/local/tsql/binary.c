@@ -5,14 +5,6 @@
 #include <sys/param.h>
 #include <utf8proc.h>
 
-int hex_digit(char character)
-{
-    if (is_digit(character)) {
-        return character - '0';
-    }
-    return (character | ' ') >= 'a' && (character | ' ') <= 'f' ? (character | ' ') - 'a' + 10 : -1;
-}
-
 /* Where each byte of a uniqueidentifier stands in its text: three groups are reversed. */
 static const int guid_order[16] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
 
@@ -110,8 +102,8 @@ static bool add_decoded(struct scalar_call *call, struct slice bytes, bool is_na
         if (!is_national) {
             width = utf8proc_iterate((const uint8_t *)bytes.data + index,
                                      (utf8proc_ssize_t)(bytes.length - index), &character);
-        } else if (character >> 10 == 0xD800 >> 10 && next >> 10 == 0xDC00 >> 10) {
-            character = 0x10000 + ((character & 0x3FF) << 10 | (next & 0x3FF));
+        } else if (surrogate_pair(character, next) >= 0) {
+            character = surrogate_pair(character, next);
             width = 4;
         }
         if (width < 0 || !utf8proc_codepoint_valid(character)) {

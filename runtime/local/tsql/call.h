@@ -71,7 +71,7 @@ struct function {
     int result; /* A duckdb_type. DECIMAL is DECIMAL(38,0). */
     bool (*compute)(struct scalar_call *call);
     unsigned takes_null; /* A bit for each argument whose NULL does not make the result NULL. */
-    bool keeps_unpadded; /* Text that ends in no space is its own result. */
+    bool (*passes_on)(duckdb_vector first, idx_t rows); /* Whether that is the whole result. */
 };
 
 /* Each ends with an entry that has no name. */
@@ -81,6 +81,9 @@ extern const struct function conversion_functions[], number_functions[], date_fu
 
 /* vectors.c */
 void function_run(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output);
+
+bool is_unpadded_text(duckdb_vector vector, idx_t rows);
+bool is_finite_float(duckdb_vector vector, idx_t rows);
 
 /* Reads one row of a vector, for which value_describe has prepared `value`. */
 struct reader {
@@ -110,6 +113,10 @@ struct slice slice_skip(struct slice text, int64_t characters);
 size_t slice_characters(struct slice text);
 struct slice slice_trim_end(struct slice text);
 struct slice slice_trim(struct slice text);
+/* These three give -1 for what is no digit, or no pair. */
+int hex_digit(char character);
+int32_t slice_take_hexadecimal(struct slice *text, int count);
+int32_t surrogate_pair(int32_t high, int32_t low);
 bool slice_is(struct slice text, const char *word);
 void add_character(struct buffer *output, int32_t character);
 void add_slice(struct buffer *output, struct slice text);
@@ -142,6 +149,5 @@ bool decode_binary(struct scalar_call *call, struct slice bytes, struct sql_type
                    struct value *value);
 bool add_binary_text(struct scalar_call *call, struct slice bytes, struct sql_type to, int style);
 void add_base64(struct buffer *output, struct slice bytes);
-int hex_digit(char character);
 
 #endif

@@ -28,6 +28,31 @@ bool slice_take_word(struct slice *text, const char *word)
     return true;
 }
 
+int hex_digit(char character)
+{
+    if (is_digit(character)) {
+        return character - '0';
+    }
+    return (character | ' ') >= 'a' && (character | ' ') <= 'f' ? (character | ' ') - 'a' + 10 : -1;
+}
+
+int32_t slice_take_hexadecimal(struct slice *text, int count)
+{
+    int32_t code = 0;
+    while (count-- && code >= 0) {
+        int digit = text->length ? hex_digit(text->data[0]) : -1;
+        *text = slice_skip(*text, digit >= 0);
+        code = digit < 0 ? -1 : code * 16 + digit;
+    }
+    return code;
+}
+
+int32_t surrogate_pair(int32_t high, int32_t low)
+{
+    bool pairs = high >= 0xD800 && high < 0xDC00 && low >= 0xDC00 && low < 0xE000;
+    return pairs ? 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)) : -1;
+}
+
 bool slice_is(struct slice text, const char *word)
 {
     return slice_take_word(&text, word) && !text.length;

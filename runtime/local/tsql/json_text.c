@@ -20,16 +20,6 @@ bool json_take_token(struct slice *text, char token)
     return json_next_token(text) == token && slice_take(text);
 }
 
-static int32_t take_unit(struct slice *text)
-{
-    int32_t unit = 0;
-    for (int count = 0; count < 4 && unit >= 0; count++) {
-        int digit = text->length ? hex_digit((char)slice_take(text)) : -1;
-        unit = digit < 0 ? -1 : unit * 16 + digit;
-    }
-    return unit;
-}
-
 /* What follows a backslash, or -1. */
 static int32_t take_escape(struct slice *text)
 {
@@ -42,17 +32,15 @@ static int32_t take_escape(struct slice *text)
     if (known) {
         return json_escaped[known - json_escape_letters];
     }
-    int32_t unit = take_unit(text);
+    int32_t unit = slice_take_hexadecimal(text, 4);
     struct slice rest = *text;
     if (unit < 0xD800 || unit > 0xDFFF) {
         return unit;
     }
-    int32_t low = unit < 0xDC00 && slice_take_word(&rest, "\\u") ? take_unit(&rest) : 0;
-    if (low < 0xDC00 || low > 0xDFFF) {
-        return 0xFFFD;
-    }
-    *text = rest;
-    return 0x10000 + ((unit & 0x3FF) << 10 | (low & 0x3FF));
+    int32_t paired =
+        slice_take_word(&rest, "\\u") ? surrogate_pair(unit, slice_take_hexadecimal(&rest, 4)) : -1;
+    *text = paired < 0 ? *text : rest;
+    return paired < 0 ? 0xFFFD : paired;
 }
 
 bool json_take_string(struct slice *text, struct buffer *meaning)

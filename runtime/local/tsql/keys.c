@@ -198,7 +198,7 @@ static bool order_key(struct scalar_call *call)
 }
 
 const struct function key_functions[] = {
-    {"key", DUCKDB_TYPE_VARCHAR, binary_key, .keeps_unpadded = true},
+    {"key", DUCKDB_TYPE_VARCHAR, binary_key, .passes_on = is_unpadded_text},
     {"linguistic_key", DUCKDB_TYPE_VARCHAR, linguistic_key},
     {"order", DUCKDB_TYPE_VARCHAR, order_key},
     {0},

@@ -357,7 +357,7 @@ const struct function number_functions[] = {
     {"modulo", DUCKDB_TYPE_DECIMAL, modulo},
     {"round", DUCKDB_TYPE_DECIMAL, round_exact},
     {"round_float", DUCKDB_TYPE_DOUBLE, round_real},
-    {"finite", DUCKDB_TYPE_DOUBLE, finite_real},
+    {"finite", DUCKDB_TYPE_DOUBLE, finite_real, .passes_on = is_finite_float},
     {"seeded_random", DUCKDB_TYPE_DOUBLE, seeded_random},
     {"random", DUCKDB_TYPE_DOUBLE, query_random},
     {"shift_left", DUCKDB_TYPE_BIGINT, shift_left},

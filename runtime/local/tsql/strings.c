@@ -290,21 +290,6 @@ static bool western(struct scalar_call *call)
     return true;
 }
 
-/* Takes `count` hexadecimal digits, or gives -1. */
-static int32_t take_code(struct slice *text, int count)
-{
-    int32_t code = 0;
-    while (count--) {
-        int digit = text->length ? hex_digit(text->data[0]) : -1;
-        if (digit < 0) {
-            return -1;
-        }
-        slice_take(text);
-        code = code * 16 + digit;
-    }
-    return code;
-}
-
 static int32_t take_escaped(struct slice *text, int32_t escape)
 {
     struct slice rest = *text;
@@ -312,12 +297,13 @@ static int32_t take_escaped(struct slice *text, int32_t escape)
         *text = rest;
         return escape;
     }
-    int32_t code = take_code(text, slice_take_word(text, "+") ? 6 : 4);
-    if (code >> 10 != 0xD800 >> 10 || !text->length || slice_take(text) != escape) {
-        return code;
-    }
-    int32_t low = take_code(text, 4);
-    return low >> 10 == 0xDC00 >> 10 ? 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF) : -1;
+    int32_t code = slice_take_hexadecimal(text, slice_take_word(text, "+") ? 6 : 4);
+    rest = *text;
+    int32_t paired = rest.length && slice_take(&rest) == escape
+                         ? surrogate_pair(code, slice_take_hexadecimal(&rest, 4))
+                         : -1;
+    *text = paired < 0 ? *text : rest;
+    return paired < 0 ? code : paired;
 }
 
 /* (text[, escape]) */

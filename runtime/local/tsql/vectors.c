@@ -1,6 +1,8 @@
 /* Runs a function of one row over DuckDB's vectors, whatever their types. */
 #include "runtime/local/tsql/calendar.h"
 
+#include <math.h>
+
 bool call_fail(struct scalar_call *call, const char *format, ...)
 {
     va_list arguments;
@@ -261,7 +263,7 @@ static bool compute_row(const struct function *function, struct scalar_call *cal
     return computed;
 }
 
-static bool is_unpadded_text(duckdb_vector vector, idx_t rows)
+bool is_unpadded_text(duckdb_vector vector, idx_t rows)
 {
     struct value value;
     struct reader reader = value_describe(vector, &value);
@@ -275,12 +277,24 @@ static bool is_unpadded_text(duckdb_vector vector, idx_t rows)
     return reader.type == DUCKDB_TYPE_VARCHAR;
 }
 
+bool is_finite_float(duckdb_vector vector, idx_t rows)
+{
+    struct value value;
+    struct reader reader = value_describe(vector, &value);
+    for (idx_t row = 0; reader.type == DUCKDB_TYPE_DOUBLE && row < rows; row++) {
+        if (is_valid(&reader, row) && !isfinite(((const double *)reader.data)[row])) {
+            return false;
+        }
+    }
+    return reader.type == DUCKDB_TYPE_DOUBLE;
+}
+
 void function_run(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
 {
     const struct function *function = duckdb_scalar_function_get_extra_info(info);
     idx_t rows = duckdb_data_chunk_get_size(input);
     duckdb_vector first = duckdb_data_chunk_get_vector(input, 0);
-    if (function->keeps_unpadded && rows > 1 && is_unpadded_text(first, rows)) {
+    if (function->passes_on && rows > 1 && function->passes_on(first, rows)) {
         duckdb_vector_reference_vector(output, first);
         return;
     }
