@@ -34,7 +34,7 @@ struct power_bi {
 #define DIFFERING_ROWS "SHOW DIFFERING ROWS"
 
 /* Only the service knows a target's addresses, so a carried file holds these for the runtime to
- * fill in. `fact` is server, database, workspace or id. */
+ * fill in. `fact` is server, database, name, workspace or id. */
 static inline const char *power_bi_placeholder(struct arena *arena, const char *fact,
                                                const char *target)
 {

@@ -118,7 +118,8 @@ static bool looks_like_property(const char *text)
 }
 
 /* An expression belongs two levels in, clear of its object's properties. One level is common in
- * files written by hand, and then only the look of a line tells the two apart. */
+ * files written by hand, and then only the look of a line tells the two apart. Power BI itself puts
+ * a property's expression one level in, where its first line may be the one indented most. */
 static void read_block(struct parser *parser, const struct line *head, struct tmdl *node)
 {
     const struct line *lines = parser->lines.items;
@@ -132,8 +133,9 @@ static void read_block(struct parser *parser, const struct line *head, struct tm
         if (!line->text[0]) {
             continue;
         }
+        bool is_outdented = node->name && line->width < lines[first].width;
         if (line->width <= head->width ||
-            (!is_clear && (line->width < lines[first].width || looks_like_property(line->text)))) {
+            (!is_clear && (is_outdented || looks_like_property(line->text)))) {
             break;
         }
         margin = line->width < margin ? line->width : margin;

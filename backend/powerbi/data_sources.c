@@ -7,6 +7,7 @@ struct rewriting {
     const char *target;
     struct buffer output;
     size_t replaced;
+    bool lists_databases; /* So the next step by Name picks one. */
 };
 
 static const char *placeholder(struct rewriting *rewriting, const char *fact)
@@ -28,15 +29,30 @@ static const char *rewrite_sql(struct rewriting *rewriting, const char *text)
     return m_argument_end(comma + 1);
 }
 
+static const char *rewrite_server(struct rewriting *rewriting, const char *text)
+{
+    const char *opening = text + strspn(text, " \t\n");
+    if (*opening != '(') {
+        return text;
+    }
+    BUFFER_ADD(&rewriting->output, "(\"", placeholder(rewriting, "server"), "\"");
+    rewriting->replaced++;
+    rewriting->lists_databases = true;
+    return m_argument_end(opening + 1);
+}
+
+/* The value may be written out, or come from a parameter. */
 static const char *rewrite_field(struct rewriting *rewriting, const char *text, const char *fact)
 {
     const char *equals = text + strspn(text, " \t\n");
-    if (*equals != '=' || equals[1 + strspn(equals + 1, " \t\n")] != '"') {
+    if (*equals != '=' ||
+        (equals[1 + strspn(equals + 1, " \t\n")] != '"' && *m_argument_end(equals + 1) != ']')) {
         return text;
     }
     BUFFER_ADD(&rewriting->output, " = \"", placeholder(rewriting, fact), "\"");
     rewriting->replaced++;
-    return m_token_end(strchr(equals, '"'));
+    const char *value = equals + 1 + strspn(equals + 1, " \t\n");
+    return *value == '"' ? m_token_end(value) : m_argument_end(value);
 }
 
 /* A OneLake address is the host, then a workspace and an item. */
@@ -67,6 +83,11 @@ static void rewrite(struct rewriting *rewriting, const char *text)
         }
         if (text_equal(token, "Sql.Database")) {
             end = rewrite_sql(rewriting, end);
+        } else if (text_equal(token, "Sql.Databases")) {
+            end = rewrite_server(rewriting, end);
+        } else if (rewriting->lists_databases && text_equal(token, "Name")) {
+            end = rewrite_field(rewriting, end, "name");
+            rewriting->lists_databases = false;
         } else if (text_equal(token, "workspaceId")) {
             end = rewrite_field(rewriting, end, "workspace");
         } else if (TEXT_IS_ONE_OF(token, "lakehouseId", "warehouseId")) {

@@ -19,12 +19,28 @@ const struct source_file *power_bi_source(struct walk *walk, const char *path)
     return source;
 }
 
+static bool is_definition(const char *inner)
+{
+    return text_starts_with(inner, "definition") || text_equal(inner, "report.json");
+}
+
+/* Resources are the user's own, and may be in any encoding. */
+static bool is_utf8(struct walk *walk, const char *path)
+{
+    size_t length;
+    const char *bytes = file_read(walk->arena, TEXT_JOIN(walk->arena, walk->root, "/", path),
+                                  LARGEST_RESOURCE, &length);
+    return bytes && text_valid_length(bytes, length) == length;
+}
+
 /* Text is read as a document is, so that line ends and byte-order marks change no plan. */
 static void read_item_file(struct walk *walk, struct item *item, const char *path,
                            const char *inner)
 {
     struct power_bi *power_bi = item->power_bi;
-    bool is_text = TEXT_IS_ONE_OF(path_suffix(path), ".tmdl", ".json", ".pbir", ".pbism", ".dax");
+    bool is_text = TEXT_IS_ONE_OF(path_suffix(path), ".tmdl", ".json", ".pbir", ".pbism", ".dax",
+                                  ".svg", ".js", ".css") &&
+                   (is_definition(inner) || is_utf8(walk, path));
     const struct source_file *source = is_text ? power_bi_source(walk, path) : NULL;
     size_t length = source ? source->length : 0;
     const char *bytes = source ? source->text : NULL;
@@ -33,6 +49,9 @@ static void read_item_file(struct walk *walk, struct item *item, const char *pat
         diagnostics_error(walk->diagnostics, "unreadable_file", span_of_path(walk->arena, path),
                           "check that it is a file you may read, of at most 256 MB",
                           "cannot read this file: %s", strerror(errno));
+    }
+    if (source && is_definition(inner) && TEXT_IS_ONE_OF(path_suffix(path), ".json", ".pbism")) {
+        check_json(walk, path, source->text);
     }
     if (source && item->kind == ITEM_SEMANTIC_MODEL && model_is_part(inner)) {
         model_add_part(walk->arena, &power_bi->model, inner, source, walk->diagnostics);
@@ -50,7 +69,8 @@ static void read_folder(struct walk *walk, struct item *item, const char *folder
         const char *path = TEXT_JOIN(walk->arena, folder, "/", *name);
         if (text_valid_length(path, strlen(path)) < strlen(path)) {
             walk_refuse(walk, item->id, "rename it", "a file here has a name that is not UTF-8");
-        } else if (!TEXT_IS_ONE_OF(*name, ".platform", ".gitignore", ".gitkeep")) {
+        } else if (!TEXT_IS_ONE_OF(*name, ".platform", ".gitignore", ".gitkeep", ".DS_Store",
+                                   "Thumbs.db", "desktop.ini")) {
             read_item_file(walk, item, path, path + prefix);
         }
     }

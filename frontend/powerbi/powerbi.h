@@ -30,4 +30,7 @@ void check_pbip(struct walk *walk, const char *path, const char *folder, struct 
 void read_dax_validation(struct walk *walk, struct item *item, const char *path,
                          enum object_kind kind);
 
+/* Reports it unless the text is JSON. */
+void check_json(struct walk *walk, const char *path, const char *text);
+
 #endif

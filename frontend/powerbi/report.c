@@ -7,7 +7,7 @@
 static json_t *parse(struct walk *walk, const char *path, const char *text)
 {
     json_error_t error;
-    json_t *root = json_loads(text, 0, &error);
+    json_t *root = json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
     if (!root) {
         struct source_file file = {path, text, strlen(text)};
         uint32_t offset = error.position > 0 ? (uint32_t)error.position - 1 : 0;
@@ -15,6 +15,11 @@ static json_t *parse(struct walk *walk, const char *path, const char *text)
                           "this is not valid JSON: %s", error.text);
     }
     return root;
+}
+
+void check_json(struct walk *walk, const char *path, const char *text)
+{
+    json_decref(parse(walk, path, text));
 }
 
 static const char *nested_text(const json_t *object, const char *outer, const char *inner)

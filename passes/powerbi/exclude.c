@@ -54,11 +54,13 @@ static struct tmdl *casualty(const struct exclusion *exclusion, struct tmdl *nod
         tmdl_is(node, "columnPermission", column)) {
         return node;
     }
-    if (node->name || !TEXT_IS_ONE_OF(node->kind, "column", "sortByColumn", "groupByColumn") ||
+    if (node->name || stands_for_table(node->parent, exclusion->table) ||
+        !TEXT_IS_ONE_OF(node->kind, "column", "sortByColumn", "groupByColumn", "primaryColumn",
+                        "associatedColumn") ||
         !names_plain(exclusion->arena, node, column)) {
         return NULL;
     }
-    return tmdl_is(node->parent, "level", NULL) ? node->parent : node;
+    return TEXT_IS_ONE_OF(node->kind, "column", "primaryColumn") ? node->parent : node;
 }
 
 static void remove_variations(struct composer *composer, const char *relationship)
@@ -72,6 +74,41 @@ static void remove_variations(struct composer *composer, const char *relationshi
     }
 }
 
+/* Translations and perspectives repeat a hierarchy and its levels by name. */
+static void remove_level(struct composer *composer, const char *table, struct tmdl *level)
+{
+    const struct tmdl *own = level->parent;
+    bool is_emptied = !tmdl_child(own, "level", NULL);
+    struct tmdl_list nodes = model_gather(composer->arena, composer->model, NULL);
+    FOR_EACH(node, nodes) {
+        if (!own->name || !is_within_table(*node, table) ||
+            !(tmdl_is(*node, "hierarchy", own->name) ||
+              tmdl_is(*node, "perspectiveHierarchy", own->name))) {
+            continue;
+        }
+        struct tmdl *doomed =
+            is_emptied ? *node : tmdl_child(*node, "level", level->name ? level->name : "");
+        if (doomed) {
+            tmdl_remove(doomed);
+        }
+    }
+}
+
+/* The date table that Desktop made for a column, if `relationship` leads to one. The service
+ * refuses such a table once no variation shows it. */
+static struct tmdl *private_dates(struct composer *composer, const struct tmdl *relationship)
+{
+    const struct tmdl *end = tmdl_child(relationship, "toColumn", NULL);
+    const char *name, *column;
+    struct tmdl_list tables = end && tmdl_split_column(composer->arena, end->value, &name, &column)
+                                  ? model_objects(composer->arena, composer->model, "table", name)
+                                  : (struct tmdl_list){0};
+    return tables.count && text_starts_with(name, "LocalDateTable_") &&
+                   tmdl_flag(tables.items[0], "showAsVariationsOnly", false)
+               ? tables.items[0]
+               : NULL;
+}
+
 void exclude_object(struct composer *composer, struct tmdl *object)
 {
     bool is_table = tmdl_is(object, "table", NULL);
@@ -80,15 +117,18 @@ void exclude_object(struct composer *composer, struct tmdl *object)
     struct tmdl_list nodes = model_gather(composer->arena, composer->model, NULL);
     for (size_t index = 0; exclusion.table && index < nodes.count; index++) {
         struct tmdl *doomed = casualty(&exclusion, nodes.items[index]);
-        if (!doomed) {
+        if (!doomed || !doomed->parent) {
             continue;
         }
         tmdl_remove(doomed);
-        if (tmdl_is(doomed, "relationship", NULL) && doomed->name) {
+        if (tmdl_is(doomed, "level", NULL)) {
+            remove_level(composer, exclusion.table, doomed);
+        } else if (tmdl_is(doomed, "relationship", NULL) && doomed->name) {
             remove_variations(composer, doomed->name);
-        } else if (tmdl_is(doomed->parent, "hierarchy", NULL) &&
-                   !tmdl_child(doomed->parent, "level", NULL)) {
-            tmdl_remove(doomed->parent);
+            struct tmdl *dates = private_dates(composer, doomed);
+            if (dates && !text_equal_folded(dates->name, exclusion.table)) {
+                exclude_object(composer, dates);
+            }
         }
     }
 }

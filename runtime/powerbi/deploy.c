@@ -32,6 +32,7 @@ static bool fill_addresses(struct connection *connection, struct carried_file_li
         {"server",
          json_text_at(is_lakehouse ? endpoint : json_at(item, "properties"), "connectionString")},
         {"database", json_text_at(is_lakehouse ? endpoint : item, "id")},
+        {"name", item_name(target)},
         {"workspace", fabric_workspace_id(rest, rest->workspace)},
         {"id", json_text_at(item, "id")}};
     for (size_t index = 0; index < COUNT_OF(facts); index++) {
