@@ -44,6 +44,15 @@ bool header_fits(struct header *header, const struct yaml *value, const char *te
                         "has %zu bytes, and the catalogue keeps at most %zu", strlen(text), limit);
 }
 
+bool header_is_short(struct header *header, const struct yaml *value, size_t count)
+{
+    enum {
+        MOST_ENTRIES = 10000
+    };
+    return count <= MOST_ENTRIES ||
+           header_fault(header, value, "shorten it", "has more than %d entries", MOST_ENTRIES);
+}
+
 static const char *unescape_dollars(struct header *header, const struct yaml *value,
                                     const char *text)
 {
@@ -92,6 +101,9 @@ struct texts header_column_set(struct header *header, const struct yaml *value)
                      "takes comma-separated names, not a YAML list");
     }
     struct texts parts = text ? texts_split(header->arena, text, ',') : names;
+    if (!header_is_short(header, value, parts.count)) {
+        return names;
+    }
     FOR_EACH(part, parts) {
         const char *name = text_trim(header->arena, *part);
         if (!name[0]) {
@@ -129,8 +141,10 @@ int64_t header_integer(struct header *header, const struct yaml *value, int64_t 
 bool header_has_members(struct header *header, const struct yaml *value, enum yaml_kind kind)
 {
     bool is_list = kind == YAML_IS_LIST;
-    return (value->kind == kind && value->members.count) ||
-           header_fault(header, value,
+    if (value->kind == kind && value->members.count) {
+        return header_is_short(header, value, value->members.count);
+    }
+    return header_fault(header, value,
                         is_list ? "put each entry on a line of its own, after '- '"
                                 : "put each 'Column: value' on an indented line of its own",
                         "must be a %s with at least one entry", is_list ? "list" : "mapping");

@@ -31,6 +31,9 @@ int64_t header_integer(struct header *header, const struct yaml *value, int64_t 
 /* Whether `value` is a list or mapping, as `kind` says, with at least one member. */
 bool header_has_members(struct header *header, const struct yaml *value, enum yaml_kind kind);
 
+/* Whether `count` entries are few enough to be checked against each other. */
+bool header_is_short(struct header *header, const struct yaml *value, size_t count);
+
 /* Whether `text` fits a catalogue column of `limit` bytes. */
 bool header_fits(struct header *header, const struct yaml *value, const char *text, size_t limit);
 

@@ -25,6 +25,20 @@ void walk_refuse(struct walk *walk, const char *path, const char *remedy, const 
                       "%s", message);
 }
 
+/* Links among folders multiply the paths through them, with or without a loop. */
+static bool may_follow_link(struct walk *walk)
+{
+    enum {
+        MOST_LINKS = 10000
+    };
+    if (walk->links == MOST_LINKS) {
+        diagnostics_error(walk->diagnostics, "misplaced_file", NOWHERE,
+                          "remove the links that lead to each other's folders",
+                          "this project follows more than %d links to folders", MOST_LINKS);
+    }
+    return walk->links++ < MOST_LINKS;
+}
+
 static void read_entries(struct walk *walk, DIR *folder, struct listing *listing)
 {
     for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -36,7 +50,7 @@ static void read_entries(struct walk *walk, DIR *folder, struct listing *listing
             fstatat(dirfd(folder), entry->d_name, &status, 0) != 0) {
             status.st_mode = S_IFREG;
         }
-        if (S_ISDIR(status.st_mode)) {
+        if (S_ISDIR(status.st_mode) && (entry->d_type != DT_LNK || may_follow_link(walk))) {
             LIST_PUSH(walk->arena, listing->folders, text_copy(walk->arena, entry->d_name));
         } else if (S_ISREG(status.st_mode)) {
             LIST_PUSH(walk->arena, listing->files, text_copy(walk->arena, entry->d_name));

@@ -11,6 +11,7 @@ struct walk {
     const char *root;
     struct diagnostics *diagnostics;
     struct reader_list files;
+    size_t links; /* To folders, met so far. */
 };
 
 /* The folders being walked, so that a link back to one of them is noticed. */

@@ -207,9 +207,7 @@ struct texts definition_producers(struct arena *arena, const struct definition *
 
 char *definition_write(struct arena *arena, const struct definition *definition)
 {
-    struct buffer text = {0};
-    record_write(&text, &definition_record, definition);
-    return buffer_finish(&text, arena);
+    return record_text(arena, &definition_record, definition);
 }
 
 char *definition_hash(struct arena *arena, const struct definition *definition)
@@ -227,14 +225,5 @@ char *definition_hash(struct arena *arena, const struct definition *definition)
 struct definition *definition_read(struct arena *arena, const char *text, const char *origin,
                                    struct diagnostics *diagnostics)
 {
-    struct source_file file = {origin, text, strlen(text)};
-    struct yaml_input input = yaml_whole_file(&file);
-    input.refuse_aliases = true;
-    struct arena *scratch = arena_create();
-    const struct yaml *root = yaml_parse(scratch, input, diagnostics);
-    struct definition *definition = ARENA_NEW(arena, struct definition);
-    bool is_read = root && record_read(arena, &definition_record, definition, root,
-                                       "invalid_catalogue", diagnostics);
-    arena_destroy(scratch);
-    return is_read ? definition : NULL;
+    return record_parse(arena, &definition_record, text, origin, diagnostics);
 }

@@ -96,7 +96,7 @@ static const struct yaml *parse_span(struct arena *arena, struct span span,
                                      struct diagnostics *diagnostics)
 {
     struct yaml_input input = {span, span.file->text + span.offset, span.length,
-                               .refuse_aliases = true};
+                               .is_generated = true};
     return yaml_parse(arena, input, diagnostics);
 }
 

@@ -54,6 +54,7 @@ struct parameter_list LIST_OF(struct parameter);
 bool field_is_empty(const struct field *field, const void *record);
 
 void record_write(struct buffer *output, const struct record_type *type, const void *record);
+char *record_text(struct arena *arena, const struct record_type *type, const void *record);
 
 /* Gives the same text to `take`, in order and in pieces, without ever holding the whole. Long lists
  * are printed in parallel, so `take` may be called from any thread, though from one at a time. */
@@ -68,5 +69,9 @@ void record_rescue(struct arena *arena, const struct arena *scratch, const struc
 /* Fills the zeroed `record`. Unknown keys are errors. False comes with a diagnostic of `code`. */
 bool record_read(struct arena *arena, const struct record_type *type, void *record,
                  const struct yaml *node, const char *code, struct diagnostics *diagnostics);
+
+/* Reads what record_write gave the catalogue. NULL comes with a diagnostic that names `origin`. */
+void *record_parse(struct arena *arena, const struct record_type *type, const char *text,
+                   const char *origin, struct diagnostics *diagnostics);
 
 #endif

@@ -127,3 +127,17 @@ bool record_read(struct arena *arena, const struct record_type *type, void *reco
 {
     return read_record(&(struct reader){arena, code, diagnostics}, type, record, node);
 }
+
+void *record_parse(struct arena *arena, const struct record_type *type, const char *text,
+                   const char *origin, struct diagnostics *diagnostics)
+{
+    struct source_file file = {origin, text, strlen(text)};
+    struct yaml_input input = yaml_whole_file(&file);
+    input.is_generated = true;
+    struct arena *scratch = arena_create();
+    const struct yaml *root = yaml_parse(scratch, input, diagnostics);
+    void *record = arena_allocate(arena, type->size);
+    bool is_read = root && record_read(arena, type, record, root, "invalid_catalogue", diagnostics);
+    arena_destroy(scratch);
+    return is_read ? record : NULL;
+}

@@ -168,6 +168,13 @@ void record_write(struct buffer *output, const struct record_type *type, const v
     write_fields(output, type, record, 0, false);
 }
 
+char *record_text(struct arena *arena, const struct record_type *type, const void *record)
+{
+    struct buffer text = {0};
+    record_write(&text, type, record);
+    return buffer_finish(&text, arena);
+}
+
 /* One long list, printed in rounds. Each round also hands over the pieces of the one before. */
 struct stream {
     text_taker *take;

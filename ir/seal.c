@@ -124,7 +124,8 @@ bool sealed_read(struct arena *arena, const struct sealed_kind *kind, const char
     struct source_file *file = ARENA_NEW(arena, struct source_file);
     char *bytes = file_read(arena, path, LARGEST_FILE, &file->length);
     if (!bytes) {
-        return diagnostics_error(diagnostics, "unreadable_file", NOWHERE, kind->remedy,
+        const char *remedy = errno == EFBIG ? "a plan or a state holds at most 2 GB" : kind->remedy;
+        return diagnostics_error(diagnostics, "unreadable_file", NOWHERE, remedy,
                                  "cannot read the %s %s: %s", kind->noun, path, strerror(errno));
     }
     *file = (struct source_file){path, bytes, source_normalise_line_ends(bytes, file->length)};

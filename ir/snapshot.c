@@ -146,7 +146,7 @@ struct snapshot *snapshot_read(struct arena *arena, const char *path,
         return NULL;
     }
     struct yaml_input input = {
-        {sealed.file}, sealed.file->text, sealed.length, .refuse_aliases = true};
+        {sealed.file}, sealed.file->text, sealed.length, .is_generated = true};
     const struct yaml *root = yaml_parse(arena, input, diagnostics);
     if (!root ||
         !record_read(arena, &saved_state_record, &saved, root, "invalid_state", diagnostics)) {

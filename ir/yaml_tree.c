@@ -2,12 +2,28 @@
 
 #include "support/map.h"
 
+#include <sys/param.h>
 #include <yaml.h>
 
 enum {
-    DEEPEST_NESTING = 400,
     KEYS_SEARCHED_IN_TURN = 12,
-    MOST_MERGED_KEYS = 1000000
+    MOST_REPEATS_NAMED = 100,
+    DEEPEST_AUTHORED = 400,
+    DEEPEST_GENERATED = 10000, /* Steps nest twice as deep as the statements that they come from. */
+    MOST_VALUES = 1000000,
+    MOST_BYTES = 64 << 20
+};
+
+/* How much there is once aliases are expanded. They never are here, but a tree's readers follow
+ * them. */
+struct extent {
+    size_t values, bytes;
+    int depth;
+};
+
+struct anchor {
+    const struct yaml *node;
+    struct extent extent;
 };
 
 struct reader {
@@ -18,8 +34,8 @@ struct reader {
     yaml_event_t event;
     struct map anchors;
     size_t line, column, offset; /* The last mark turned into a file offset. */
-    size_t merged_keys;
-    bool has_repeated_key;
+    struct extent extent;        /* So far. Its depth is the greatest within the node being read. */
+    size_t repeated_keys;
 };
 
 /* libyaml counts characters. Its marks only move forwards, so one cursor serves them all. */
@@ -96,6 +112,27 @@ static struct yaml *refuse(struct reader *reader, struct span span, const char *
     return NULL;
 }
 
+static bool grow(struct reader *reader, struct span span, struct extent extra)
+{
+    struct extent *extent = &reader->extent;
+    int deepest = reader->input.is_generated ? DEEPEST_GENERATED : DEEPEST_AUTHORED;
+    extent->values += extra.values;
+    extent->bytes += extra.bytes;
+    extent->depth = MAX(extent->depth, extra.depth);
+    if (extent->depth > deepest) {
+        return refuse(
+            reader, span,
+            text_format(reader->arena, "this YAML nests more than %d levels deep", deepest),
+            "flatten it");
+    }
+    if (!reader->input.is_generated &&
+        (extent->values > MOST_VALUES || extent->bytes > MOST_BYTES)) {
+        return refuse(reader, span, "this YAML holds over a million values or 64 MB of text",
+                      "shorten it; an alias or a merge counts as all that it stands for");
+    }
+    return true;
+}
+
 static struct yaml *read_node(struct reader *reader, int depth);
 
 static struct yaml *find_member(struct reader *reader, struct yaml *mapping, struct map *index,
@@ -119,8 +156,7 @@ static void add_member(struct reader *reader, struct yaml *mapping, struct map *
         LIST_PUSH(reader->arena, mapping->members, value);
     } else if (reader->input.last_key_wins) {
         *earlier = *value;
-    } else {
-        reader->has_repeated_key = true;
+    } else if (reader->repeated_keys++ < MOST_REPEATS_NAMED) {
         diagnostics_error(reader->diagnostics, "duplicate_key", value->key->span,
                           "keep one of the two", "'%s' is given twice; it is first on line %zu",
                           value->key->text, span_line(earlier->key->span));
@@ -134,10 +170,8 @@ static bool merge(struct reader *reader, struct yaml *mapping, struct map *index
         return refuse(reader, source->span, "'<<' merges only mappings",
                       "give it a mapping, or a list of mappings");
     }
-    reader->merged_keys += source->members.count;
-    if (reader->merged_keys > MOST_MERGED_KEYS) {
-        return refuse(reader, source->span, "this merges over a million keys",
-                      "merge fewer mappings");
+    if (!grow(reader, source->span, (struct extent){source->members.count})) {
+        return false;
     }
     FOR_EACH(member, source->members) {
         if (!find_member(reader, mapping, index, (*member)->key->text)) {
@@ -175,7 +209,9 @@ static struct yaml *read_mapping(struct reader *reader, struct yaml *mapping, in
         if (!text_equal(key->text, "<<")) {
             add_member(reader, mapping, &index, value);
         } else if (value->kind == YAML_IS_LIST) {
-            merged.members = value->members;
+            FOR_EACH(source, value->members) {
+                LIST_PUSH(reader->arena, merged.members, *source);
+            }
         } else {
             LIST_PUSH(reader->arena, merged.members, value);
         }
@@ -217,16 +253,38 @@ static struct yaml *read_scalar(struct reader *reader, struct yaml *node)
     return node;
 }
 
-static struct yaml *read_alias(struct reader *reader, struct yaml *node)
+static struct yaml *read_alias(struct reader *reader, struct yaml *node, int depth)
 {
-    const struct yaml *anchored =
+    const struct anchor *anchor =
         map_get(&reader->anchors, (const char *)reader->event.data.alias.anchor);
-    if (!anchored || reader->input.refuse_aliases) {
+    if (!anchor || reader->input.is_generated) {
         return refuse(reader, node->span, "this alias names no anchor",
                       "put quotes around text that starts with *");
     }
+    const struct yaml *anchored = anchor->node;
+    struct extent extra = anchor->extent;
+    extra.depth += depth;
     *node = (struct yaml){anchored->kind, anchored->text, node->span, NULL, anchored->members};
-    return node;
+    return grow(reader, node->span, extra) ? node : NULL;
+}
+
+static struct yaml *read_content(struct reader *reader, struct yaml *node, int depth)
+{
+    const yaml_event_t *event = &reader->event;
+    bool is_scalar = event->type == YAML_SCALAR_EVENT;
+    if (!grow(reader, node->span,
+              (struct extent){1, is_scalar ? event->data.scalar.length : 0, depth})) {
+        return NULL;
+    }
+    if (is_scalar) {
+        return read_scalar(reader, node);
+    }
+    if (event->type == YAML_SEQUENCE_START_EVENT) {
+        node->kind = YAML_IS_LIST;
+        return read_list(reader, node, depth + 1);
+    }
+    node->kind = YAML_IS_MAPPING;
+    return read_mapping(reader, node, depth + 1);
 }
 
 static struct yaml *read_node(struct reader *reader, int depth)
@@ -234,27 +292,22 @@ static struct yaml *read_node(struct reader *reader, int depth)
     const yaml_event_t *event = &reader->event;
     struct yaml *node = ARENA_NEW(reader->arena, struct yaml);
     node->span = span_at(reader, event->start_mark, event->end_mark);
-    if (depth > DEEPEST_NESTING) {
-        return refuse(reader, node->span, "this YAML nests more than 400 levels deep",
-                      "flatten it");
-    }
     if (event->type == YAML_ALIAS_EVENT) {
-        return read_alias(reader, node);
+        return read_alias(reader, node, depth);
     }
     /* Scalars, sequences and mappings all start with their anchor. */
-    const char *anchor = text_copy(reader->arena, (const char *)event->data.scalar.anchor);
-    if (event->type == YAML_SCALAR_EVENT) {
-        node = read_scalar(reader, node);
-    } else if (event->type == YAML_SEQUENCE_START_EVENT) {
-        node->kind = YAML_IS_LIST;
-        node = read_list(reader, node, depth + 1);
-    } else {
-        node->kind = YAML_IS_MAPPING;
-        node = read_mapping(reader, node, depth + 1);
+    const char *name = text_copy(reader->arena, (const char *)event->data.scalar.anchor);
+    struct extent before = reader->extent, *after = &reader->extent;
+    after->depth = 0;
+    node = read_content(reader, node, depth);
+    if (node && name) {
+        struct anchor anchor = {
+            node,
+            {after->values - before.values, after->bytes - before.bytes, after->depth - depth}};
+        map_set(reader->arena, &reader->anchors, name,
+                arena_copy(reader->arena, &anchor, sizeof anchor));
     }
-    if (node && anchor) {
-        map_set(reader->arena, &reader->anchors, anchor, node);
-    }
+    after->depth = MAX(after->depth, before.depth);
     return node;
 }
 
@@ -280,7 +333,7 @@ static struct yaml *read_document(struct reader *reader)
         return refuse(reader, span_at(reader, reader->event.start_mark, reader->event.end_mark),
                       "a second YAML document starts here", "remove the '---'");
     }
-    return reader->has_repeated_key ? NULL : root;
+    return reader->repeated_keys ? NULL : root;
 }
 
 struct yaml_input yaml_whole_file(const struct source_file *file)

@@ -28,7 +28,7 @@ struct yaml_input {
     size_t length;
     size_t margin;      /* Columns removed from every line after the first. */
     bool last_key_wins; /* Otherwise a repeated key is an error. */
-    bool refuse_aliases;
+    bool is_generated;  /* Weaver wrote it, so it has no aliases, and may be longer and deeper. */
 };
 
 struct yaml_input yaml_whole_file(const struct source_file *file);

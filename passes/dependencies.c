@@ -6,10 +6,23 @@
 #include "support/hash.h"
 #include "support/parallel.h"
 
+/* A reference that names nothing, or something that it cannot depend on. */
+struct miss {
+    const struct reference *reference;
+    const struct document *found;
+};
+struct miss_list LIST_OF(struct miss);
+
+struct resolving {
+    const struct compilation *compilation;
+    struct miss_list *misses; /* By document. They are reported in order, once all are known. */
+};
+
 struct resolver {
     struct arena *arena;
     const struct compilation *compilation;
     struct document *document;
+    struct miss_list *misses;
     struct map spellings, linked;
 };
 
@@ -26,9 +39,8 @@ static struct identity identity_of(struct resolver *resolver, const struct refer
         return identity_make(resolver->arena, CATALOGUE_ITEM, AREA_NONE, schema,
                              reference->parts.items[1]);
     }
-    enum area area = reference->area                ? reference->area
-                     : item->kind == ITEM_LAKEHOUSE ? AREA_TABLES
-                                                    : AREA_NONE;
+    enum area tables = item->kind == ITEM_LAKEHOUSE ? AREA_TABLES : AREA_NONE;
+    enum area area = reference->area ? reference->area : tables;
     return identity_make(resolver->arena, item->id, area, schema, reference->parts.items[1]);
 }
 
@@ -88,14 +100,14 @@ static void report_unresolved(struct resolver *resolver, const struct reference 
                           "'%s' is %s, which nothing can depend on", name,
                           is_physical(found) ? "a physical shortcut" : "a validation");
     } else {
+        static const char *const places[] = {
+            [AREA_NONE] = "", [AREA_TABLES] = " in Tables", [AREA_FILES] = " in Files"};
         struct identity id = identity_of(resolver, reference);
-        const char *remedy = suggest_object(resolver->arena, resolver->compilation->project, &id,
-                                            "check its spelling, or add a shortcut for it");
+        const char *remedy = suggest_sparingly(resolver->compilation, &id,
+                                               "check its spelling, or add a shortcut for it");
         diagnostics_error(diagnostics, "unknown_object", reference->span, remedy,
                           "nothing in %s defines '%s'%s", resolver->document->item->id, name,
-                          reference->area == AREA_FILES ? " in Files"
-                          : reference->area             ? " in Tables"
-                                                        : "");
+                          places[reference->area]);
     }
 }
 
@@ -113,7 +125,7 @@ static void depend(struct resolver *resolver, const struct reference *reference,
     bool usable = found && !object_kind_is_validation(found->definition.kind) &&
                   !(is_declared && is_physical(found));
     if (!usable && (found || is_declared || !is_external(resolver, reference))) {
-        report_unresolved(resolver, reference, found);
+        LIST_PUSH(resolver->arena, *resolver->misses, (struct miss){reference, found});
         return;
     }
     struct dependency dependency = {TEXT_JOIN(resolver->arena, area_prefix(reference->area),
@@ -210,10 +222,11 @@ static void follow_library(struct resolver *resolver, const struct reference *re
 
 static void resolve_document(struct arena *arena, void *context, size_t index)
 {
-    const struct compilation *compilation = context;
+    const struct resolving *resolving = context;
+    const struct compilation *compilation = resolving->compilation;
     struct document *document = compilation->project->documents.items[index];
     struct definition *definition = &document->definition;
-    struct resolver resolver = {arena, compilation, document};
+    struct resolver resolver = {arena, compilation, document, &resolving->misses[index]};
     struct buffer hashed = {0};
     if (definition->kind > OBJECT_ASSUMPTION) {
         return;
@@ -254,6 +267,14 @@ void resolve_dependencies(const struct compilation *compilation)
             LIST_PUSH(compilation->arena, (*document)->item->shortcuts, *document);
         }
     }
-    parallel_for(compilation->arena, compilation->project->documents.count, resolve_document,
-                 (void *)compilation);
+    struct document_list documents = compilation->project->documents;
+    struct resolving resolving = {
+        compilation, ARENA_ARRAY(compilation->arena, struct miss_list, documents.count)};
+    parallel_for(compilation->arena, documents.count, resolve_document, &resolving);
+    FOR_EACH(document, documents) {
+        struct resolver resolver = {compilation->arena, compilation, *document};
+        FOR_EACH(miss, resolving.misses[(*document)->index]) {
+            report_unresolved(&resolver, miss->reference, miss->found);
+        }
+    }
 }

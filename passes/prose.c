@@ -33,7 +33,7 @@ static struct document *find_target(const struct compilation *compilation,
     struct document *target = project_find(compilation->project, id.text);
     if (!target) {
         diagnostics_error(compilation->diagnostics, "unknown_object", span,
-                          suggest_object(arena, compilation->project, &id, "check its spelling"),
+                          suggest_sparingly(compilation, &id, "check its spelling"),
                           "'%s' names nothing in this project", text);
     }
     return target;

@@ -31,10 +31,9 @@ static void resolve(const struct compilation *compilation, struct document *docu
     if (fault) {
         const char *remedy = "a logical shortcut names a data object of another item; use a "
                              "physical one for data outside the project";
-        diagnostics_error(
-            compilation->diagnostics, source ? "invalid_shortcut" : "unknown_object", span,
-            source ? remedy : suggest_object(compilation->arena, compilation->project, &id, remedy),
-            "the target %s %s", target, fault);
+        diagnostics_error(compilation->diagnostics, source ? "invalid_shortcut" : "unknown_object",
+                          span, source ? remedy : suggest_sparingly(compilation, &id, remedy),
+                          "the target %s %s", target, fault);
         document->is_broken = true;
         return;
     }

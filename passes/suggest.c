@@ -29,3 +29,14 @@ const char *suggest_object(struct arena *arena, const struct project *project,
     arena_destroy(scratch);
     return remedy;
 }
+
+const char *suggest_sparingly(const struct compilation *compilation, const struct identity *id,
+                              const char *fallback)
+{
+    enum {
+        MOST_ERRORS_HELPED = 200
+    };
+    return diagnostics_error_count(compilation->diagnostics) < MOST_ERRORS_HELPED
+               ? suggest_object(compilation->arena, compilation->project, id, fallback)
+               : fallback;
+}

@@ -79,13 +79,12 @@ static void read_found_shapes(struct ledger *ledger)
 {
     struct row_list rows = ledger_run(ledger, SHAPES_READ, ledger_address(ledger, TABLE_SHAPE));
     FOR_EACH(row, rows) {
-        struct source_file file = {"_.Shape", (*row)[0], strlen((*row)[0])};
-        const struct yaml *root =
-            yaml_parse(ledger->arena, yaml_whole_file(&file), ledger->diagnostics);
-        struct found_shape found = {0};
-        ledger->failed |= !root || !record_read(ledger->arena, &found_shape_record, &found, root,
-                                                "invalid_catalogue", ledger->diagnostics);
-        LIST_PUSH(ledger->arena, ledger->session->state.found_shapes, found);
+        const struct found_shape *found = record_parse(ledger->arena, &found_shape_record,
+                                                       (*row)[0], "_.Shape", ledger->diagnostics);
+        ledger->failed |= !found;
+        if (found) {
+            LIST_PUSH(ledger->arena, ledger->session->state.found_shapes, *found);
+        }
     }
 }
 

@@ -61,21 +61,13 @@ static const struct record_type receipt_record = {
 
 char *receipt_write(struct arena *arena, const struct receipt *receipt)
 {
-    struct buffer text = {0};
-    record_write(&text, &receipt_record, receipt);
-    return buffer_finish(&text, arena);
+    return record_text(arena, &receipt_record, receipt);
 }
 
 const struct receipt *receipt_read(struct arena *arena, const char *text,
                                    struct diagnostics *diagnostics)
 {
-    struct source_file file = {"_.Receipt", text, strlen(text)};
-    const struct yaml *root = yaml_parse(arena, yaml_whole_file(&file), diagnostics);
-    struct receipt *receipt = ARENA_NEW(arena, struct receipt);
-    return root && record_read(arena, &receipt_record, receipt, root, "invalid_catalogue",
-                               diagnostics)
-               ? receipt
-               : NULL;
+    return record_parse(arena, &receipt_record, text, "_.Receipt", diagnostics);
 }
 
 void receipt_apply(struct arena *arena, const struct receipt *receipt, struct state *state)

@@ -1,9 +1,11 @@
 #include "support/diagnostics.h"
+#include "support/map.h"
 
 #include <pthread.h>
 
 enum {
-    EXCERPT_REACH = 120
+    EXCERPT_REACH = 120,
+    MOST_ERRORS_IN_A_FILE = 1000
 };
 
 struct diagnostics {
@@ -11,6 +13,7 @@ struct diagnostics {
     pthread_mutex_t lock;
     struct diagnostic_list list;
     size_t error_count;
+    struct map errors_by_path; /* Each is a size_t. */
 };
 
 struct diagnostics *diagnostics_create(void)
@@ -53,18 +56,37 @@ static void place(struct arena *arena, struct diagnostic *diagnostic, struct spa
     diagnostic->excerpt_length = span.length < end - span.offset ? span.length : end - span.offset;
 }
 
+/* Placing an error means counting lines, so a file of nothing else would take quadratic time. */
+static bool has_room(struct diagnostics *diagnostics, const char *path)
+{
+    struct arena *arena = diagnostics->arena;
+    size_t *count = map_get(&diagnostics->errors_by_path, path);
+    if (!count) {
+        count = ARENA_NEW(arena, size_t);
+        map_set(arena, &diagnostics->errors_by_path, text_copy(arena, path), count);
+    }
+    if (*count == MOST_ERRORS_IN_A_FILE) {
+        const char *message = text_format(arena, "%s has more errors than the %d that are shown",
+                                          path, MOST_ERRORS_IN_A_FILE);
+        LIST_PUSH(arena, diagnostics->list, (struct diagnostic){true, "too_many_errors", message});
+    }
+    return (*count)++ < MOST_ERRORS_IN_A_FILE;
+}
+
 static void add(struct diagnostics *diagnostics, struct diagnostic diagnostic, struct span span,
                 const char *format, va_list arguments)
 {
     struct arena *arena = diagnostics->arena;
     pthread_mutex_lock(&diagnostics->lock);
-    diagnostic.message = text_format_list(arena, format, arguments);
-    diagnostic.code = text_copy(arena, diagnostic.code);
-    diagnostic.remedy = text_copy(arena, diagnostic.remedy);
-    if (span.file) {
-        place(arena, &diagnostic, span);
+    if (diagnostic.is_warning || !span.file || has_room(diagnostics, span.file->path)) {
+        diagnostic.message = text_format_list(arena, format, arguments);
+        diagnostic.code = text_copy(arena, diagnostic.code);
+        diagnostic.remedy = text_copy(arena, diagnostic.remedy);
+        if (span.file) {
+            place(arena, &diagnostic, span);
+        }
+        LIST_PUSH(arena, diagnostics->list, diagnostic);
     }
-    LIST_PUSH(arena, diagnostics->list, diagnostic);
     diagnostics->error_count += !diagnostic.is_warning;
     pthread_mutex_unlock(&diagnostics->lock);
 }

@@ -107,7 +107,7 @@ bool file_make_folders(const char *path)
 
 bool file_exists(const char *path)
 {
-    return access(path, F_OK) == 0;
+    return lstat(path, &(struct stat){0}) == 0;
 }
 
 bool file_is_folder(const char *path)

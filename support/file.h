@@ -19,6 +19,7 @@ bool file_produce(const char *path, file_producer *produce, void *context);
 /* Makes the folder and any missing parents. */
 bool file_make_folders(const char *path);
 
+/* A link counts even if it leads nowhere, so that reading it fails aloud. */
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 

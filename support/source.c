@@ -47,12 +47,24 @@ struct source_file *source_from_bytes(struct arena *arena, const char *path, cha
     return NULL;
 }
 
+/* Old Macintosh editors end lines with CR alone, which would make one comment of the rest. */
+static void convert_bare_returns(char *bytes, size_t length)
+{
+    if (memchr(bytes, '\n', length)) {
+        return;
+    }
+    for (char *next = bytes; (next = strchr(next, '\r'));) {
+        *next = '\n';
+    }
+}
+
 struct source_file *source_read(struct arena *arena, const char *location, const char *path,
                                 struct diagnostics *diagnostics)
 {
     size_t length;
     char *bytes = file_read(arena, location, LARGEST_SOURCE, &length);
     if (bytes) {
+        convert_bare_returns(bytes, length);
         return source_from_bytes(arena, path, bytes, length, diagnostics);
     }
     int cause = errno;

@@ -1,18 +1,25 @@
-"""Files as people save them, and inputs far beyond any real project's, under a cap on CPU time."""
+"""Files as people save them, and inputs far beyond any real one, in capped time and memory."""
 
 import os
 import resource
+import subprocess
 import unicodedata
 
 import pytest
-from support.project import ITEM, document
+from support.project import ITEM, WEAVER, document
+from support.review import resealed
 
 ONE = "SELECT 1 AS Id"
 PATH = f"{ITEM}/Sales.A.sql"
 
 
+SANITIZED = "libasan" in subprocess.run(["ldd", WEAVER], capture_output=True, text=True).stdout
+
+
 def capped():
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 
 
 def refusal(project, *arguments):
@@ -56,22 +63,124 @@ def test_a_pipe_or_a_dangling_link_is_not_waited_for(project):
     assert f"{PATH}:1:1: error: cannot read this file" in refusal(project)
 
 
-def test_deep_yaml(project):
-    project.table("Sales.A", ONE, "Notes: " + "[" * 200000)
-    assert "400 levels" in refusal(project)
+def laughs(indent=""):
+    """Forty lines that stand for 3 ** 39 values."""
+    levels = [f"- &a{n} [{', '.join([f'*a{n - 1}'] * 3)}]" for n in range(1, 40)]
+    return "".join(f"{indent}{line}\n" for line in ["- &a0 []", *levels])
 
 
-def test_aliases_are_never_expanded(project):
-    levels = [f"  a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 40)]
-    project.table("Sales.A", ONE, "\n".join(["Notes:", "  a0: &a0 x", *levels]))
-    assert "Notes must be text" in refusal(project)
+@pytest.mark.parametrize(
+    ("path", "arguments"),
+    [
+        (f"{ITEM}/shortcuts.yml", ["check"]),
+        (f"{ITEM}/schemas/Sales.yml", ["check"]),
+        ("workspace-config.yml", ["plan", "--local"]),
+        ("workflow.yml", ["workflow", "full", "--yes"]),
+    ],
+)
+def test_every_yaml_file_has_the_limits(project, path, arguments):
+    project.table("Sales.A", ONE)
+    for text, mention in [("[" * 200000, "400 levels"), (laughs(), "over a million values")]:
+        project.write(path, text)
+        assert mention in refusal(project, *arguments)
+    os.truncate(project.root / path, 65 << 20)
+    assert "at most 64 MB" in refusal(project, *arguments)
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments"), [("plan", ["show"]), ("state", ["plan", "--state"])]
+)
+def test_sealed_files_have_limits(project, kind, arguments):
+    project.table("Sales.A", ONE)
+    for text, mention in [("[" * 200000, "10000 levels"), ("\n" + laughs(), "alias")]:
+        project.write("sealed", resealed(f"weaver_{kind}: 1\nestate: {text}\nseal: "))
+        assert mention in refusal(project, *arguments, "sealed")
+    os.truncate(project.root / "sealed", 3 << 30)
+    assert "at most 2 GB" in refusal(project, *arguments, "sealed")
+
+
+CHAIN = "".join(f"  - &a{n} [*a{n - 1}]\n" for n in range(1, 1000))
+NAMES = ", ".join(f"c{n}" for n in range(100000))
+
+
+@pytest.mark.parametrize(
+    ("header", "mention"),
+    [
+        ("Notes: " + "[" * 200000, "400 levels"),
+        ("Renamed from:\n  - &a0 []\n" + CHAIN, "400 levels"),
+        ("Renamed from:\n" + laughs("  "), "over a million values"),
+        (f"Notes: &long {'x' * 100000}\nNot null: [{'*long, ' * 9000}]", "64 MB of text"),
+        (f"Primary key: {NAMES}", "more than 10000 entries"),
+        (f"Not null: [{NAMES}]", "more than 10000 entries"),
+        ("Notes: a\n" * 100000, "given twice"),
+    ],
+    ids=["brackets", "chain", "fan", "long text", "column set", "list", "repeats"],
+)
+def test_a_header_past_a_limit(project, header, mention):
+    project.table("Sales.A", ONE, header)
+    assert mention in refusal(project)
+
+
+def test_one_file_shows_a_thousand_errors(project):
+    project.table("Sales.A", ONE)
+    project.table("Sales.B", "SELECT " + NAMES.replace(" ", "\n") + " FROM Sales.A")
+    project.table("Sales.C", "SELECT Absent FROM Sales.A")
+    message = refusal(project)
+    assert message.count("Sales.B.sql:") == 1000
+    assert "Sales.B.sql has more errors than the 1000 that are shown" in message
+    assert "has no column 'Absent'" in message
+
+
+def test_the_first_of_many_unknown_names_get_a_suggestion(project):
+    project.table("Sales.Order", ONE)
+    for number in range(300):
+        project.table(f"Sales.T{number:03}", "SELECT Id FROM Sales.Ordr")
+    found = project.json("check", status=1)["diagnostics"]
+    assert ["Sales.Order" in entry["remedy"] for entry in found] == [True] * 200 + [False] * 100
+
+
+def test_a_long_chain_of_conditions_is_read_back(project):
+    """Its steps nest deeper than authored YAML may, in the plan and in the catalogue."""
+    chain = "".join(f"IF @n = {n} SET @n = {n + 1} ELSE " for n in range(250))
+    project.table("Sales.A", f"DECLARE @n int = 2\n{chain} SET @n = 0\nSELECT @n AS Id")
+    project.deploy()
+    project.run("load")
+    assert project.rows("SELECT Id FROM Sales.A") == [[3]]
+
+
+def test_folders_that_all_link_to_each_other(project):
+    project.table("Sales.A", ONE)
+    for one in range(14):
+        (project.root / ITEM / f"d{one}").mkdir()
+        for other in range(one):
+            (project.root / ITEM / f"d{one}/a{other}").symlink_to(f"../d{other}")
+            (project.root / ITEM / f"d{one}/b{other}").symlink_to(f"../d{other}")
+    assert "more than 10000 links" in refusal(project)
+
+
+@pytest.mark.parametrize("destination", ["absent", "workspace-config.yml"])
+def test_a_broken_link_to_the_configuration_does_not_mean_the_local_engine(project, destination):
+    project.table("Sales.A", ONE)
+    (project.root / "workspace-config.yml").symlink_to(destination)
+    assert "workspace-config.yml:1:1: error: cannot read" in refusal(project, "build")
+    assert not (project.root / ".weaver").exists()
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_line_ends_change_no_plan(project, line_end):
+    text = document("Sales.A", f"{ONE} -- the key\n, 2 AS Size")
+    seals = set()
+    for saved in text, "\ufeff" + text.replace("\n", line_end):
+        project.write(PATH, saved)
+        seals.add(project.json("plan")["seal"])
+    assert len(seals) == 1
 
 
 def test_merges_are_bounded(project):
     wide = ", ".join(f"k{n}: 1" for n in range(2000))
     merges = [f"  m{n}: {{<<: *wide}}" for n in range(600)]
     project.table("Sales.A", ONE, "\n".join(["Notes:", f"  w: &wide {{{wide}}}", *merges]))
-    assert "over a million keys" in refusal(project)
+    assert "over a million values" in refusal(project)
 
 
 @pytest.mark.parametrize(
