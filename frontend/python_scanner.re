@@ -23,6 +23,8 @@ static const unsigned char *skip_string(const unsigned char *cursor, bool format
         const unsigned char *inner = braces && *cursor == quote ? skip_string(cursor, (cursor[-1] | ' ') == 'f', nesting + 1) : NULL;
         if (inner) {
             cursor = inner;
+        } else if (nesting && braces && *cursor == quote) {
+            return NULL; /* Only the outermost string tries again, or the time would be exponential. */
         } else if (*cursor == quote && (!triple || (cursor[1] == quote && cursor[2] == quote))) {
             return cursor + (triple ? 3 : 1);
         } else if (*cursor == '\n' && !triple && !braces) {

@@ -27,6 +27,7 @@ def numbers(*values):
     return f"self.spark.createDataFrame({[(value,) for value in values]}, 'n int')"
 
 
+@pytest.mark.own_jvm
 def test_the_code_in_the_plan_is_what_runs(project, lake):
     other = Lakehouse(project, "Lakehouse/Other")
     blob = b"\x00\xff\r\n"
@@ -162,6 +163,7 @@ Schema:
     assert error["code"] == "invalid_column" and "array<money>" in error["message"]
 
 
+@pytest.mark.own_jvm
 def test_a_fault_names_its_place_and_changes_nothing(project, lake):
     project.write(f"{LAKE}/lib/broken.py", "def fail():\n    raise ValueError('naïve')\n")
     keyed = f"Primary key: n\nIncremental: true\n{NUMBER}"
@@ -204,6 +206,11 @@ def test_a_fault_names_its_place_and_changes_nothing(project, lake):
     assert [place for place in places if place not in errors] == []
 
 
+def test_an_unclosed_format_string_is_refused_at_once(project):
+    project.write(f"{LAKE}/shortcuts.py", "x = " + 'f"{' * 1000)
+    assert [path for path, *_ in project.faults()] == [f"{LAKE}/shortcuts.py"]
+
+
 def is_running(process_id):
     try:
         with open(f"/proc/{process_id}/stat") as status:
@@ -217,6 +224,7 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+@pytest.mark.own_jvm
 def test_the_worker_neither_hangs_a_run_nor_outlives_it(project, lake):
     imports = "import os, pathlib, time"
     wait = "pathlib.Path('worker', str(os.getpid())).touch()\ntime.sleep(3600)"

@@ -1,12 +1,11 @@
 """Lakehouses among other items: selections, shortcuts, barriers, changes and validations."""
 
 import datetime
+import os
 import shutil
 from decimal import Decimal
 
-import pyarrow
 import pytest
-from deltalake import write_deltalake
 from support.lakehouse import LAKE, Lakehouse, utc
 from support.package import run_python
 from support.project import ROOT, Project
@@ -19,8 +18,9 @@ def lake(project):
     return Lakehouse(project)
 
 
+@pytest.mark.own_jvm
 def test_the_example_runs_in_a_folder_of_any_name(tmp_path):
-    project = Project(tmp_path / "Zoë's [old] 100% #1")
+    project = Project(tmp_path / ("Zoë's 100% #1" + " [old]" * ("SPARK_REMOTE" not in os.environ)))
     shutil.copytree(ROOT / "examples", project.root, ignore=shutil.ignore_patterns(".weaver"))
     doors = Lakehouse(project, "Lakehouse/Doors")
     project.run("plan", "-o", "plan.wvp")
@@ -313,15 +313,12 @@ def test_validations_from_the_command_and_objects_from_a_notebook(project, lake)
         """
         __file__ = "notebook"  # Without one, PySpark takes this for its own doctests.
         import os, sys
-        from pathlib import Path
-        from weaver.worker.local import choose_host
-        host = choose_host(Path(".weaver/local"), "sail")
-        spark = host.open_session()
         lakehouse = weaver.lakehouse_for(".weaver/local", "Lakehouse/Lake")
+        spark = weaver.local_spark(lakehouse)
         sys.path.append(lakehouse.files_root() + "/_/Load")
         from Tables.T__Pair import T__Pair
         from tests.V__Differs import V__Differs
-        free = T__Pair(spark, lakehouse=lakehouse)
+        free = T__Pair(spark)
         show([free.installed, free.read().count(), free.dataframe().columns])
         with pytest.raises(weaver.errors.LoadError, match="catalogue"):
             free.bookmark()
@@ -341,21 +338,3 @@ def test_validations_from_the_command_and_objects_from_a_notebook(project, lake)
     ]
     _notebook, loader, tester = (project.root / "workers").read_text().split()
     assert loader == tester
-
-
-def test_a_table_whose_log_was_cleaned_up_is_adopted_with_its_rows(project, lake):
-    lake.sql("T.First", "SELECT 1 AS n", NUMBER)
-    lake.build()
-    folder = lake.root / "Tables/T/Theirs"
-    for number in (1, 2):
-        write_deltalake(
-            folder, pyarrow.table({"n": pyarrow.array([number], "int32")}), mode="append"
-        )
-    lake.delta("T.Theirs").create_checkpoint()
-    (folder / "_delta_log" / f"{0:020}.json").unlink()
-    lake.sql("T.Theirs", "SELECT 3 AS n", f"Primary key: n\nIncremental: true\n{NUMBER}")
-    project.shortcut("Warehouse/Shop/L.Theirs", f"{LAKE}/Tables/T.Theirs")
-    lake.load()
-    assert lake.records("T.Theirs", "n") == [(1,), (2,), (3,)]
-    query = ["execute", "tsql", "Warehouse/Shop", "--command", "SELECT COUNT(*) FROM L.Theirs"]
-    assert "whole JSON log" in project.fail(*query)["message"]

@@ -58,7 +58,8 @@ static void compile_shortcut(const struct generation *generation, struct documen
 {
     struct definition *definition = &document->definition;
     bool is_view = document_origin(document)->definition.kind == OBJECT_VIEW;
-    if (is_view && generation->estate->engine == ENGINE_FABRIC) {
+    if (is_view && generation->estate->engine == ENGINE_FABRIC &&
+        document_origin(document)->definition.id.item_kind == ITEM_WAREHOUSE) {
         diagnostics_error(generation->diagnostics, "unsupported_on_fabric", document->span,
                           "make it a Table, or point at the tables that it reads",
                           "%s is a view, which has no files in OneLake for a shortcut to lead to",

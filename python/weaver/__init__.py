@@ -2,16 +2,40 @@
 
 from weaver import _library, errors
 from weaver.errors import CommandError, ConfigError, IdentityError, ValidationError, WeaverError
-from weaver.estate import initialise, mirror, plan_mirror, plan_unbind, plan_wipe, unbind, wipe
-from weaver.lakehouse import Lakehouse, default_lakehouse, lakehouse_for
+from weaver.estate import (
+    check_mirror,
+    initialise,
+    mirror,
+    plan_mirror,
+    plan_unbind,
+    plan_wipe,
+    unbind,
+    wipe,
+)
+from weaver.lakehouse import Lakehouse, default_lakehouse, lakehouse_for, local_spark
 from weaver.objects import Assumption, Folder, StagingFolder, Table, Test, View, WeaverObject
+from weaver.objects.spark_sql import SparkSqlAssumption, SparkSqlTable, SparkSqlTest
 from weaver.operations import build, check, diff, exec_plan, execute, health, load, plan, test
-from weaver.results.estate import InitialiseReport, MirrorResult, UnbindResult, WipePlan, WipeResult
+from weaver.overrides import ExecutionSettings
+from weaver.results.estate import (
+    ExampleOutcome,
+    FabricItemOutcome,
+    InitialiseReport,
+    MirrorPlan,
+    MirrorResult,
+    ResolvedMirror,
+    UnbindPlan,
+    UnbindResult,
+    WipeItemResult,
+    WipePlan,
+    WipeReport,
+    WipeResult,
+)
 from weaver.results.health import HealthFinding, HealthReport, HealthSection, LoadActivity
 from weaver.results.load import LoadMessage, LoadNodeReport, LoadResult, LoadRunReport
 from weaver.results.plan import BuildResult, ExecReport, ExecuteResult, Plan, PlanDiff
 from weaver.results.validation import ValidationNodeReport, ValidationRunReport
-from weaver.sessions import Session, Workflow, session, workflow
+from weaver.sessions import Session, Workflow, Workspace, current_workspace, session, workflow
 from weaver.shortcuts import Shortcut
 
 __all__ = [
@@ -19,8 +43,11 @@ __all__ = [
     "BuildResult",
     "CommandError",
     "ConfigError",
+    "ExampleOutcome",
     "ExecReport",
     "ExecuteResult",
+    "ExecutionSettings",
+    "FabricItemOutcome",
     "Folder",
     "HealthFinding",
     "HealthReport",
@@ -33,14 +60,20 @@ __all__ = [
     "LoadNodeReport",
     "LoadResult",
     "LoadRunReport",
+    "MirrorPlan",
     "MirrorResult",
     "Plan",
     "PlanDiff",
+    "ResolvedMirror",
     "Session",
     "Shortcut",
+    "SparkSqlAssumption",
+    "SparkSqlTable",
+    "SparkSqlTest",
     "StagingFolder",
     "Table",
     "Test",
+    "UnbindPlan",
     "UnbindResult",
     "ValidationError",
     "ValidationNodeReport",
@@ -48,11 +81,16 @@ __all__ = [
     "View",
     "WeaverError",
     "WeaverObject",
+    "WipeItemResult",
     "WipePlan",
+    "WipeReport",
     "WipeResult",
     "Workflow",
+    "Workspace",
     "build",
     "check",
+    "check_mirror",
+    "current_workspace",
     "default_lakehouse",
     "diff",
     "errors",
@@ -62,6 +100,7 @@ __all__ = [
     "initialise",
     "lakehouse_for",
     "load",
+    "local_spark",
     "mirror",
     "plan",
     "plan_mirror",

@@ -115,6 +115,8 @@ def _notebook_context() -> dict[str, Any]:
 
 def default_lakehouse(spark: Any) -> Lakehouse:
     """The Lakehouse that a Fabric notebook or Livy session is attached to."""
+    if isinstance(attached := getattr(spark, "attached_lakehouse", None), Lakehouse):
+        return attached
     context = _notebook_context()
     workspace, item, name = (
         spark.conf.get(f"trident.{setting}", None) or context.get(key)
@@ -135,7 +137,16 @@ def lakehouse_for(resolver: Any, item: str) -> Lakehouse:
     if not isinstance(resolver, str | os.PathLike):
         found: Lakehouse = resolver.lakehouse(f"Lakehouse/{name}")
         return found
-    root = Path(resolver).resolve() / "Lakehouse" / name
-    if not root.is_dir():
+    if not Path(resolver, "Lakehouse", name).is_dir():
         raise LoadError(f"Lakehouse/{name} has not been built in {resolver}")
-    return Lakehouse(name, root.as_uri())
+    from weaver.worker.sail.host import SailHost
+
+    return SailHost(Path(resolver)).lakehouse(f"Lakehouse/{name}")
+
+
+def local_spark(lakehouse: Lakehouse) -> Any:
+    """A Spark session on Sail, for a local notebook, with `lakehouse` as its default."""
+    from weaver.attachment import attach
+    from weaver.worker.sail.host import notebook_host
+
+    return attach(notebook_host().open_session(), lakehouse)

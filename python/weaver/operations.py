@@ -96,9 +96,8 @@ def load(
     failed = next((node for node in report.nodes if node.status == "failed"), None)
     if not (fault_tolerant and failed):
         result = failed.result if failed else None
-        raise_errors(
-            reply, errors.LoadError, report=report, result=result, workflow_id=report.workflow_id
-        )
+        details = {"workflow_id": report.workflow_id, "summary": result and result.error_message}
+        raise_errors(reply, errors.LoadError, report=report, result=result, **details)
     return report
 
 

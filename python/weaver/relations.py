@@ -77,11 +77,15 @@ def _as_loading(lakehouse: Lakehouse, name: str, text: str) -> str:
         return text
     key = "`Item type`, `Item name`, `Schema name`, `Object name`"
     identity = "concat(`Item type`, '/', `Item name`, '/', `Schema name`, '.', `Object name`)"
+    # On Fabric this is a copy, which may not have the load's own row yet.
+    place, own_name = loading.identity.rsplit(".", 1)
+    own = ", ".join(map(quote_text, [*place.split("/", 2), own_name]))
+    instant = f"CAST('{loading.bookmark}Z' AS timestamp)"
     return (
-        f"(SELECT {key}, CASE WHEN {identity} = {quote_text(loading.identity)} THEN "
-        f"CAST('{loading.bookmark}Z' AS timestamp) ELSE `Bookmark datetime` END "
-        "AS `Bookmark datetime`, `Row insert datetime`, `Row update datetime`, "
-        f"`Row delete datetime` FROM {text})"
+        f"(SELECT {key}, `Bookmark datetime`, `Row insert datetime`, `Row update datetime`, "
+        f"`Row delete datetime` FROM {text} WHERE {identity} <> {quote_text(loading.identity)} "
+        f"UNION ALL SELECT {own}, {instant}, {instant}, {instant}, "
+        "CAST('9999-12-31T23:59:59.999999Z' AS timestamp))"
     )
 
 
@@ -92,7 +96,12 @@ def read_relation(spark: Any, lakehouse: Lakehouse, schema: str, name: str) -> A
     return spark.sql(f"SELECT * FROM {text} AS {quote_name(name)}")
 
 
-def _parts(name: str) -> list[str]:
+def sql_tokens(sql: str) -> list[re.Match[str]]:
+    """A dotted name is one token, and has the group `name`."""
+    return [token for token in _TOKEN.finditer(sql) if not token["skip"]]
+
+
+def name_parts(name: str) -> list[str]:
     found = re.findall(_PART, name)
     return [part[1:-1].replace("``", "`") if part[0] == "`" else part for part in found]
 
@@ -113,14 +122,14 @@ class _Level:
 
 
 def resolve(lakehouse: Lakehouse, sql: str, depth: int = 0) -> str:
-    tokens = [token for token in _TOKEN.finditer(sql) if not token["skip"]]
+    tokens = sql_tokens(sql)
     words = ["", *(token[0].lower() for token in tokens), ";"]
     levels, reads = [_Level()], False
     replaced: dict[int, str] = {}
     aliased: set[tuple[str, ...]] = set()
     for index, token in enumerate(tokens):
         previous, word, following = words[index : index + 3]
-        parts = _parts(token["name"] or "")
+        parts = name_parts(token["name"] or "")
         text = _named(lakehouse, parts, depth) if reads or previous in _NAMES else None
         if text:
             has_alias = re.match(r"[\w`]", following) and following not in _NOT_ALIASES
@@ -132,7 +141,7 @@ def resolve(lakehouse: Lakehouse, sql: str, depth: int = 0) -> str:
             replaced[index] = text
         reads = _follow(levels, previous, word, reads)
     for index, token in enumerate(tokens):
-        parts = _parts(token["name"] or "")
+        parts = name_parts(token["name"] or "")
         is_starred = words[index + 2] == "."
         for length in range(2, len(parts) + is_starred):
             if index not in replaced and tuple(map(str.casefold, parts[:length])) in aliased:

@@ -3,6 +3,7 @@
 #define WEAVER_DELTA_H
 
 #include "runtime/engine.h"
+#include "support/map.h"
 
 #include <jansson.h>
 
@@ -31,18 +32,46 @@ struct stored_list LIST_OF(struct stored_object);
 struct stored_list stored_objects(const struct storage *storage, struct arena *arena,
                                   const char *area);
 
+/* Where the numbers of a file's deleted rows are kept. */
+struct deletion_vector {
+    const char *storage, *place; /* Both empty if it has none. */
+    size_t offset, size;
+};
+
+struct delta_file {
+    const char *path;
+    struct map partition_values; /* By a column's stored name. NULL values are absent. */
+    struct deletion_vector deletions;
+};
+
 struct delta_table {
     int64_t version;            /* -1 when the folder holds no Delta table. */
     struct column_list columns; /* `type_text` is Spark SQL's; `type` is what a Warehouse sees. */
-    struct texts files;         /* Parquet, relative to the table's folder. */
-    bool is_plain; /* Its files hold its rows as they are: no partitions, mapping or deletions. */
+    struct texts stored_names;  /* What the files call each column. */
+    struct texts partitions;
+    struct delta_file_list LIST_OF(struct delta_file) files;
+};
+
+/* Gives each row of a Parquet file as a line of JSON, or NULL. */
+struct parquet_reader {
+    const char *(*read)(void *context, const char *path);
+    void *context;
 };
 
 /* The latest version, or -1. */
 int64_t delta_version(const struct storage *storage, struct arena *scratch, const char *folder);
 
 /* Returns what is wrong with the log on disk, or NULL. */
-const char *delta_read(struct arena *arena, const char *folder, struct delta_table *table);
+const char *delta_read(struct arena *arena, const char *folder, struct parquet_reader checkpoints,
+                       struct delta_table *table);
+
+/* A path in the log is relative to the table's folder, unless it is absolute. */
+const char *delta_locate(struct arena *arena, const char *folder, const char *path);
+
+/* Appends the numbers of the deleted rows. False if they cannot be read. */
+struct row_numbers LIST_OF(uint64_t);
+bool delta_deleted_rows(struct arena *arena, const char *folder, struct deletion_vector vector,
+                        struct row_numbers *rows);
 
 /* Sets only the version and columns, from at most `most` commits; none, if those do not say. */
 struct delta_table delta_describe(const struct storage *storage, struct arena *arena,

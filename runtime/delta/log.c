@@ -1,5 +1,5 @@
 /* The worker compacts a log every few commits, so reading starts from its latest compaction rather
- * than from a checkpoint, which is Parquet. */
+ * than from a checkpoint, which is Parquet. Only a log that has been cleaned up needs that. */
 #include "ir/spark_type.h"
 #include "runtime/delta/delta.h"
 #include "support/file.h"
@@ -16,8 +16,10 @@ enum {
 struct replay {
     struct arena *arena;
     struct delta_table *table;
+    const char *folder;
+    struct parquet_reader checkpoints;
     struct texts added;
-    struct map live; /* By path: "plain", or "deletions" when some of its rows are deleted. */
+    struct map live; /* Each struct delta_file, by its path. */
 };
 
 static int64_t version_in(const char *name, const char *suffix)
@@ -106,9 +108,14 @@ static void read_metadata(struct replay *replay, const json_t *metadata)
     const json_t *fields = json_object_get(schema, "fields");
     const char *mapping =
         member(json_object_get(metadata, "configuration"), "delta.columnMapping.mode");
-    table->is_plain = TEXT_IS_ONE_OF(mapping, "", "none") &&
-                      !json_array_size(json_object_get(metadata, "partitionColumns"));
+    bool is_mapped = mapping[0] && !text_equal(text_fold(replay->arena, mapping), "none");
+    const json_t *partitions = json_object_get(metadata, "partitionColumns");
     table->columns = (struct column_list){0};
+    table->stored_names = table->partitions = (struct texts){0};
+    for (size_t index = 0; index < json_array_size(partitions); index++) {
+        const char *name = json_string_value(json_array_get(partitions, index));
+        LIST_PUSH(replay->arena, table->partitions, text_copy(replay->arena, name ? name : ""));
+    }
     for (size_t index = 0; index < json_array_size(fields); index++) {
         const json_t *field = json_array_get(fields, index);
         struct buffer text = {0};
@@ -118,6 +125,10 @@ static void read_metadata(struct replay *replay, const json_t *metadata)
                   (struct column){text_copy(replay->arena, member(field, "name")), type,
                                   type_of_spark(type),
                                   json_is_false(json_object_get(field, "nullable"))});
+        const char *stored = is_mapped ? member(json_object_get(field, "metadata"),
+                                                "delta.columnMapping.physicalName")
+                                       : member(field, "name");
+        LIST_PUSH(replay->arena, table->stored_names, text_copy(replay->arena, stored));
     }
     json_decref(schema);
 }
@@ -137,10 +148,15 @@ static const char *decoded_path(struct arena *arena, const json_t *file)
     return path;
 }
 
-/* The log's lines, each parsed. NULL when the file cannot be read or parsed. */
-static json_t *read_actions(const struct storage *storage, struct arena *arena, const char *path)
+const char *delta_locate(struct arena *arena, const char *folder, const char *path)
 {
-    const char *text = storage->read(storage->context, arena, path);
+    path += text_starts_with(path, "file:") ? strlen("file:") : 0;
+    return path[0] == '/' ? path : TEXT_JOIN(arena, folder, "/", path);
+}
+
+/* The lines, each parsed. NULL when there is no text, or it cannot be parsed. */
+static json_t *parse_actions(const char *text)
+{
     json_t *actions = text ? json_array() : NULL;
     for (const char *line = text; actions && *line; line += strspn(line, "\r\n")) {
         size_t width = strcspn(line, "\n");
@@ -155,53 +171,115 @@ static json_t *read_actions(const struct storage *storage, struct arena *arena, 
     return actions;
 }
 
-/* One commit may remove a file and add it again, in either order, so its removals come first. */
-static const char *replay_file(struct replay *replay, const char *path)
+static json_t *read_actions(const struct storage *storage, struct arena *arena, const char *path)
+{
+    return parse_actions(storage->read(storage->context, arena, path));
+}
+
+static void add_file(struct replay *replay, json_t *added)
 {
     struct arena *arena = replay->arena;
-    json_t *actions = read_actions(&disk, arena, path);
+    const json_t *vector = json_object_get(added, "deletionVector");
+    struct delta_file *file = ARENA_ARRAY(arena, struct delta_file, 1);
+    *file = (struct delta_file){
+        decoded_path(arena, added),
+        .deletions = {text_copy(arena, member(vector, "storageType")),
+                      text_copy(arena, member(vector, "pathOrInlineDv")),
+                      (size_t)json_number_value(json_object_get(vector, "offset")),
+                      (size_t)json_number_value(json_object_get(vector, "sizeInBytes"))}};
+    const char *name;
+    json_t *value, *values = json_object_get(added, "partitionValues");
+    json_object_foreach(values, name, value)
+    {
+        if (json_string_length(value)) {
+            map_set(arena, &file->partition_values, text_copy(arena, name),
+                    text_copy(arena, json_string_value(value)));
+        }
+    }
+    LIST_PUSH(arena, replay->added, file->path);
+    map_set(arena, &replay->live, file->path, file);
+}
+
+/* One commit may remove a file and add it again, in either order, so its removals come first.
+ * Those in a checkpoint are of files that it does not add. */
+static const char *replay_file(struct replay *replay, const char *path, bool is_checkpoint)
+{
+    struct arena *arena = replay->arena;
+    json_t *actions =
+        text_ends_with(path, ".parquet")
+            ? parse_actions(replay->checkpoints.read(replay->checkpoints.context, path))
+            : read_actions(&disk, arena, path);
     if (!actions) {
         return TEXT_JOIN(arena, path, file_exists(path) ? " is damaged" : " is missing");
     }
-    for (size_t index = 0; index < json_array_size(actions); index++) {
+    for (size_t index = 0; !is_checkpoint && index < json_array_size(actions); index++) {
         const json_t *removed = json_object_get(json_array_get(actions, index), "remove");
         if (json_is_object(removed)) {
             map_set(arena, &replay->live, decoded_path(arena, removed), NULL);
         }
     }
-    for (size_t index = 0; index < json_array_size(actions); index++) {
-        const json_t *action = json_array_get(actions, index),
-                     *added = json_object_get(action, "add"),
-                     *metadata = json_object_get(action, "metaData");
+    const char *fault = NULL;
+    for (size_t index = 0; !fault && index < json_array_size(actions); index++) {
+        json_t *action = json_array_get(actions, index), *added = json_object_get(action, "add"),
+               *metadata = json_object_get(action, "metaData"),
+               *sidecar = json_object_get(action, "sidecar");
         if (json_is_object(added)) {
-            LIST_PUSH(arena, replay->added, decoded_path(arena, added));
-            map_set(arena, &replay->live, *LIST_LAST(replay->added),
-                    json_is_object(json_object_get(added, "deletionVector")) ? "deletions"
-                                                                             : "plain");
+            add_file(replay, added);
         } else if (json_is_object(metadata)) {
             read_metadata(replay, metadata);
+        } else if (json_is_object(sidecar) && !strstr(path, "/_delta_log/_sidecars/")) {
+            fault = replay_file(replay,
+                                TEXT_JOIN(arena, replay->folder, "/_delta_log/_sidecars/",
+                                          decoded_path(arena, sidecar)),
+                                true);
         }
     }
     json_decref(actions);
-    return NULL;
+    return fault;
 }
 
-const char *delta_read(struct arena *arena, const char *folder, struct delta_table *table)
+/* Sets `version` to that of the checkpoint, if there is one. */
+static const char *replay_checkpoint(struct replay *replay, int64_t *version)
 {
-    int64_t compacted;
-    *table = (struct delta_table){list_log(&disk, arena, folder, &compacted)};
-    struct replay replay = {arena, table};
-    const char *fault =
-        compacted < 0 ? NULL : replay_file(&replay, compaction_path(arena, folder, compacted));
-    for (int64_t version = compacted + 1; !fault && version <= table->version; version++) {
-        fault = replay_file(&replay, delta_commit_path(arena, folder, version));
+    struct arena *arena = replay->arena;
+    const char *log = TEXT_JOIN(arena, replay->folder, "/_delta_log/");
+    json_t *pointer = read_actions(&disk, arena, TEXT_JOIN(arena, log, "_last_checkpoint"));
+    int64_t latest =
+        (int64_t)json_number_value(json_object_get(json_array_get(pointer, 0), "version"));
+    json_decref(pointer);
+    const char *start = text_format(arena, "%020lld.checkpoint.", (long long)latest), *fault = NULL;
+    struct texts names = folder_entries(arena, log);
+    FOR_EACH(name, names) {
+        if (!fault && text_starts_with(*name, start)) {
+            fault = replay_file(replay, TEXT_JOIN(arena, log, *name), true);
+            *version = latest;
+        }
+    }
+    return fault;
+}
+
+const char *delta_read(struct arena *arena, const char *folder, struct parquet_reader checkpoints,
+                       struct delta_table *table)
+{
+    int64_t known;
+    *table = (struct delta_table){list_log(&disk, arena, folder, &known)};
+    struct replay replay = {arena, table, folder, checkpoints};
+    const char *fault = NULL;
+    if (known < table->version && !file_exists(delta_commit_path(arena, folder, known + 1))) {
+        known = -1;
+        fault = replay_checkpoint(&replay, &known);
+    } else if (known >= 0) {
+        fault = replay_file(&replay, compaction_path(arena, folder, known), false);
+    }
+    for (int64_t version = known + 1; !fault && version <= table->version; version++) {
+        fault = replay_file(&replay, delta_commit_path(arena, folder, version), false);
     }
     texts_sort(&replay.added);
     FOR_EACH(path, replay.added) {
-        const char *state = map_get(&replay.live, *path);
-        if (state) {
-            LIST_PUSH(arena, table->files, *path);
-            table->is_plain &= text_equal(state, "plain");
+        const struct delta_file *file = map_get(&replay.live, *path);
+        if (file) {
+            LIST_PUSH(arena, table->files, *file);
+            map_set(arena, &replay.live, *path, NULL);
         }
     }
     return fault || table->columns.count ? fault : TEXT_JOIN(arena, folder, " has no schema");

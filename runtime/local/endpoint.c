@@ -19,44 +19,136 @@ static void run(struct refresh *refresh, const char *sql, struct reply *reply)
     local_run(refresh->connection, sql, reply);
 }
 
+/* A row's place is its file's index, above this many bits of its number in that file. */
+enum {
+    ROW_BITS = 40
+};
+
+static const char *stored_name(struct arena *arena, const struct delta_table *table,
+                               const struct column *column)
+{
+    return duckdb_address(arena, table->stored_names.items[column - table->columns.items], NULL,
+                          NULL);
+}
+
+static const char *partition_name(struct arena *arena, const struct delta_table *table,
+                                  const struct column *column)
+{
+    return text_format(arena, "weaver_partition_%td", column - table->columns.items);
+}
+
 /* As on Fabric, a column of arrays, maps or structs is left out. */
 static void add_columns(struct buffer *sql, struct arena *arena, const struct delta_table *table)
 {
     const char *separator = "SELECT ";
     FOR_EACH(column, table->columns) {
-        const char *name = duckdb_address(arena, column->name, NULL, NULL);
+        const char *value = stored_name(arena, table, column);
+        if (table->files.count && texts_contain(table->partitions, column->name)) {
+            value = partition_name(arena, table, column);
+        } else if (text_equal(column->type_text, "timestamp")) {
+            value = TEXT_JOIN(arena, "make_timestamp(epoch_us(", value, "))");
+        }
         if (!strchr(column->type_text, '<')) {
-            BUFFER_ADD(sql, separator, "CAST(",
-                       text_equal(column->type_text, "timestamp")
-                           ? TEXT_JOIN(arena, "make_timestamp(epoch_us(", name, "))")
-                           : name,
-                       " AS ", duckdb_type_name(arena, column->type), ") AS ", name);
+            BUFFER_ADD(sql, separator, "CAST(", value, " AS ",
+                       duckdb_type_name(arena, column->type), ") AS ",
+                       duckdb_address(arena, column->name, NULL, NULL));
             separator = ", ";
         }
     }
 }
 
 /* The first branch names the columns, which older files may lack, of a table that may have none. */
-static void add_source(struct buffer *sql, struct arena *arena, const char *folder,
-                       const struct delta_table *table)
+static void add_empty_source(struct buffer *sql, struct arena *arena,
+                             const struct delta_table *table)
 {
     FOR_EACH(column, table->columns) {
         BUFFER_ADD(sql, column == table->columns.items ? " FROM (SELECT " : ", ",
                    text_equal(column->type_text, "timestamp") ? "NULL::TIMESTAMPTZ" : "NULL",
-                   " AS ", duckdb_address(arena, column->name, NULL, NULL));
+                   " AS ", stored_name(arena, table, column));
     }
     buffer_add(sql, " WHERE false");
-    FOR_EACH(file, table->files) {
-        struct buffer pattern = {0};
-        for (const char *next = TEXT_JOIN(arena, folder, "/", *file); *next; next++) {
-            buffer_format(&pattern, strchr("*?[", *next) ? "[%c]" : "%c", *next);
-        }
-        buffer_add(sql,
-                   file == table->files.items ? " UNION ALL BY NAME FROM read_parquet([" : ", ");
-        buffer_add_quoted(sql, '\'', buffer_finish(&pattern, arena), '\'');
+}
+
+/* DuckDB reads a path as a pattern. */
+static void add_path(struct buffer *sql, struct arena *arena, const char *path)
+{
+    struct buffer pattern = {0};
+    for (; *path; path++) {
+        buffer_format(&pattern, strchr("*?[", *path) ? "[%c]" : "%c", *path);
     }
-    buffer_add(sql,
-               table->files.count ? "], union_by_name = true, hive_partitioning = false))" : ")");
+    buffer_add_quoted(sql, '\'', buffer_finish(&pattern, arena), '\'');
+}
+
+static void add_partition(struct buffer *sql, struct arena *arena, const struct delta_table *table,
+                          const struct column *column)
+{
+    const char *name = table->stored_names.items[column - table->columns.items];
+    FOR_EACH(file, table->files) {
+        const char *value = map_get(&file->partition_values, name);
+        buffer_add(sql, file == table->files.items ? ", [" : ", ");
+        if (value) {
+            buffer_add_quoted(sql, '\'', value, '\'');
+        } else {
+            buffer_add(sql, "NULL");
+        }
+    }
+    BUFFER_ADD(sql, "][file_index::BIGINT + 1] AS ", partition_name(arena, table, column));
+}
+
+/* Returns what is wrong, or NULL. */
+static const char *add_deletions(struct buffer *sql, struct arena *arena, const char *folder,
+                                 const struct delta_table *table)
+{
+    const char *separator = text_format(
+                   arena,
+                   " WHERE (file_index::BIGINT << %d) + file_row_number NOT IN (SELECT unnest('[",
+                   ROW_BITS),
+               *ending = "";
+    FOR_EACH(file, table->files) {
+        struct row_numbers rows = {0};
+        if (!delta_deleted_rows(arena, folder, file->deletions, &rows)) {
+            return TEXT_JOIN(arena, "the deletion vector of ", folder, "/", file->path,
+                             " is missing or damaged");
+        }
+        FOR_EACH(row, rows) {
+            buffer_format(sql, "%s%llu", separator,
+                          ((unsigned long long)(file - table->files.items) << ROW_BITS) + *row);
+            separator = ",";
+            ending = "]'::BIGINT[]))";
+        }
+    }
+    buffer_add(sql, ending);
+    return NULL;
+}
+
+static const char *add_files(struct buffer *sql, struct arena *arena, const char *folder,
+                             const struct delta_table *table)
+{
+    buffer_add(sql, " UNION ALL BY NAME SELECT *");
+    FOR_EACH(column, table->columns) {
+        if (texts_contain(table->partitions, column->name)) {
+            add_partition(sql, arena, table, column);
+        }
+    }
+    FOR_EACH(file, table->files) {
+        buffer_add(sql, file == table->files.items ? " FROM read_parquet([" : ", ");
+        add_path(sql, arena, delta_locate(arena, folder, file->path));
+    }
+    buffer_add(sql, "], union_by_name = true, hive_partitioning = false)");
+    return add_deletions(sql, arena, folder, table);
+}
+
+static const char *read_checkpoint(void *context, const char *path)
+{
+    struct refresh *refresh = context;
+    struct reply reply = {refresh->scratch, 1};
+    struct buffer sql = {0};
+    buffer_add(&sql,
+               "SELECT coalesce(string_agg(to_json(action), chr(10)), '') FROM read_parquet(");
+    add_path(&sql, refresh->scratch, path);
+    buffer_add(&sql, ", hive_partitioning = false) AS action");
+    run(refresh, buffer_finish(&sql, refresh->scratch), &reply);
+    return reply.rows.count ? reply.rows.items[0][0] : NULL;
 }
 
 /* A table that cannot be read must fail its own readers, and no one else. */
@@ -64,11 +156,11 @@ static void create_failing_view(struct refresh *refresh, const char *view,
                                 const struct delta_table *table, const char *fault)
 {
     struct buffer sql = {0};
-    struct delta_table empty = {.columns = table->columns};
+    struct delta_table empty = {.columns = table->columns, .stored_names = table->stored_names};
     BUFFER_ADD(&sql, "CREATE OR REPLACE VIEW ", view, " AS ");
     add_columns(&sql, refresh->scratch, &empty);
-    add_source(&sql, refresh->scratch, "", &empty);
-    buffer_add(&sql, " RIGHT JOIN (SELECT 1) ON true WHERE error(");
+    add_empty_source(&sql, refresh->scratch, &empty);
+    buffer_add(&sql, ") RIGHT JOIN (SELECT 1) ON true WHERE error(");
     buffer_add_quoted(&sql, '\'', fault, '\'');
     buffer_add(&sql, ")");
     run(refresh, TEXT_JOIN(refresh->scratch, "DROP VIEW IF EXISTS ", view),
@@ -80,22 +172,22 @@ static void create_view(struct refresh *refresh, const char *view, const char *f
 {
     struct arena *arena = refresh->scratch;
     struct delta_table table;
-    struct reply reply = {arena, .error = delta_read(arena, folder, &table)};
+    struct reply reply = {
+        arena, .error = delta_read(arena, folder, (struct parquet_reader){read_checkpoint, refresh},
+                                   &table)};
     if (reply.error) {
-        reply.error = TEXT_JOIN(
-            arena, "the local SQL endpoint needs a table's whole JSON log: ", reply.error);
+        reply.error = TEXT_JOIN(arena, "cannot read a Delta table's log: ", reply.error);
         table = delta_describe(&disk, arena, folder, INT64_MAX);
-    } else if (!table.is_plain) {
-        reply.error = TEXT_JOIN(arena, view,
-                                " has partitions, mapped columns or deletion vectors, "
-                                "which the local SQL endpoint cannot read");
-    }
-    if (!reply.error) {
+    } else {
         struct buffer sql = {0};
         BUFFER_ADD(&sql, "CREATE OR REPLACE VIEW ", view, " AS ");
         add_columns(&sql, arena, &table);
-        add_source(&sql, arena, folder, &table);
-        run(refresh, buffer_finish(&sql, arena), &reply);
+        add_empty_source(&sql, arena, &table);
+        reply.error = table.files.count ? add_files(&sql, arena, folder, &table) : NULL;
+        const char *text = TEXT_JOIN(arena, buffer_finish(&sql, arena), ")");
+        if (!reply.error) {
+            run(refresh, text, &reply);
+        }
     }
     if (reply.error) {
         create_failing_view(refresh, view, &table, reply.error);

@@ -1,28 +1,22 @@
 """A two-table Lakehouse load from a cold start, and a keyed load of 5 million rows."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 import pyarrow.compute
 from measure import peer, report, timed
 from support.lakehouse import Lakehouse
-from support.project import BUILD, WEAVER, Project
+from support.project import WEAVER, Project
+
+from support import apache_spark
 
 SCRIPT = Path(__file__).with_name("spark_script.py")
 EVENTS = "parcel,at,status\nP1,2027-01-01,sent\nP1,2027-01-02,delivered\nP2,2027-01-02,sent\n"
-JARS = ["delta-spark_4.2_2.13", "delta-storage"]
 
 
 def apache():
-    """Needs Java and Maven."""
-    folder = BUILD / "peers" / "jars"
-    for jar in JARS:
-        if not (folder / f"{jar}-4.4.1.jar").exists():
-            copy = [f"-Dartifact=io.delta:{jar}:4.4.1", f"-DoutputDirectory={folder}"]
-            subprocess.run(["mvn", "-q", "dependency:copy", *copy], check=True)
-    os.environ["WEAVER_SPARK_JARS"] = ",".join(map(str, folder.glob("*.jar")))
+    _, os.environ["WEAVER_SPARK_JARS"] = apache_spark.install()
     return [*peer("spark", "python"), SCRIPT, "apache"]
 
 

@@ -6,7 +6,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from weaver import operations
+from weaver import operations, sessions
 from weaver.errors import ConfigError
 
 INITIAL_BOOKMARK = datetime(1900, 1, 1, tzinfo=UTC)
@@ -55,7 +55,8 @@ class Catalogue:
     def perform(self, operation: str, identity: str, **options: Any) -> Any:
         """Loads or tests one installed object, and returns its result."""
         kind, item, local_name = identity.split("/", 2)
-        report = getattr(operations, operation)(
-            f"{kind}/{item}", names=re.escape(local_name), catalogue=self.name, **options
-        )
+        with sessions.workflow(catalogue=self.name):  # An ID of its own, even inside another.
+            report = getattr(operations, operation)(
+                f"{kind}/{item}", names=re.escape(local_name), **options
+            )
         return report.nodes[0].result

@@ -58,9 +58,12 @@ class Test(_Validation):
     def actual(self) -> Any:
         raise NotImplementedError(f"{type(self).__name__} does not define actual()")
 
+    def _sides(self) -> list[Any]:
+        return [self.expected(), self.actual()]
+
     def read(self) -> Any:
         """The rows that only one side has, for looking at in a notebook."""
-        expected, actual, key = self.expected(), self.actual(), self._header_names("Primary key")
+        (expected, actual), key = self._sides(), self._header_names("Primary key")
         check_sides(expected.columns, actual.columns, key)
         actual = actual.toDF(*expected.columns)
         names, pairing = list(map(quote_name, expected.columns)), list(map(quote_name, key))

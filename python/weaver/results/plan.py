@@ -33,9 +33,12 @@ class BuildResult(Record):
     bundle_path: str | None = None
     status: str = "succeeded"
     errors: tuple[BuildFailure, ...] = ()
-    actions: Mapping[str, int] | None = None
+    selection: Any = None  # These three are always None: the plan and _.Log are the record.
+    installation_report: Any = None
+    report_path: str | None = None
     dry_run: bool = False
     preview: Mapping[str, Any] | None = field(default=None, repr=False)
+    actions: Mapping[str, int] | None = None
 
     @property
     def succeeded(self) -> bool:

@@ -21,7 +21,8 @@ from typing import Any
 
 from weaver.worker.confinement import confine
 from weaver.worker.failure import Failure
-from weaver.worker.local import choose_host
+from weaver.worker.local import ApacheHost, ClusterHost, LocalHost
+from weaver.worker.sail.host import SailHost
 from weaver.worker.worker import Worker
 
 CONTROL = 3
@@ -52,6 +53,12 @@ def let_go(channels: Iterable[socket.socket]) -> None:
     for channel in channels:
         if channel.fileno() >= 0:
             os.close(channel.detach())
+
+
+def choose_host(estate: Path, spark: str) -> LocalHost:
+    if url := os.environ.pop("SPARK_REMOTE", None):
+        return ClusterHost(estate, url)
+    return ApacheHost(estate) if spark == "apache" else SailHost(estate)
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ from weaver.lakehouse import quote_name, quote_text
 from weaver.objects.catalogue import Catalogue, parse_bookmark
 from weaver.objects.data import AUDIT_COLUMNS, SIGNATURE_COLUMN
 from weaver.objects.validation import check_sides
+from weaver.worker.columns import Column, delta_type, type_text
 from weaver.worker.connection import Connection
-from weaver.worker.delta import Column, delta_type, type_text
 from weaver.worker.failure import Failure
 from weaver.worker.request import Reply, Request
 from weaver.worker.statements import frame_columns
@@ -155,7 +155,7 @@ def _query(connection: Connection, request: Request) -> Any:
 
 
 def setup(connection: Connection, request: Request) -> Reply:
-    connection.host.run_setup(connection.spark, request.text)
+    connection.spark.sql(request.text).collect()
     return None
 
 

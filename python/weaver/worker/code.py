@@ -42,10 +42,15 @@ def _reader_module(definition: Definition) -> str:
         "Primary key": ", ".join(definition.get("primary_key", [])) or None,
         "Identity": definition.get("identity_column"),
     }
-    base = definition["kind"].title()
+    base, members = definition["kind"].title(), {}
+    if base != "View":
+        statements = tuple((s["name"] != "setup", s["sql"]) for s in definition.get("steps", []))
+        program = "".join(f"{text}\n;\n" for _, text in statements)
+        base, members = f"SparkSql{base}", {"sql": program, "_statements": statements}
+    body = f"{members!r} | {{'__module__': __name__}}"
     return (
         f"{json.dumps(header, ensure_ascii=False)!r}\n\nfrom weaver import {base}\n\n"
-        f"globals()[{name!r}] = type({name!r}, ({base},), {{'__module__': __name__}})\n"
+        f"globals()[{name!r}] = type({name!r}, ({base},), {body})\n"
     )
 
 

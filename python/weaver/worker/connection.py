@@ -7,16 +7,14 @@ import dataclasses
 import functools
 import shutil
 import uuid
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
+from weaver.attachment import attach
 from weaver.lakehouse import join_location, quote_name
-from weaver.relations import resolve
 from weaver.worker.code import ItemCode
-from weaver.worker.delta import Column, DeltaStorage
-from weaver.worker.failure import Failure
+from weaver.worker.delta import DeltaStorage, change_of
 from weaver.worker.host import Host, Share
+from weaver.worker.layout import PARTITION, Layout
 from weaver.worker.transaction import SCRATCH, Transaction
 
 # DuckDB and Fabric's SQL endpoint read these alike, whichever Spark wrote them.
@@ -26,22 +24,8 @@ _WRITER_SETTINGS = {
 }
 
 
-def _footer(file: Path) -> Any:
-    import pyarrow.parquet
-
-    return pyarrow.parquet.read_metadata(file)
-
-
-def _check_not_null(footer: Any, columns: Sequence[Column]) -> None:
-    required = {column.name for column in columns if column.not_null}
-    for group in map(footer.row_group, range(footer.num_row_groups)):
-        for chunk in map(group.column, range(group.num_columns)):
-            if (
-                chunk.path_in_schema in required
-                and chunk.statistics
-                and chunk.statistics.null_count
-            ):
-                raise Failure(f"the column {chunk.path_in_schema} cannot hold NULL")
+# A file's name, size, number of rows and partition values.
+DataFile = tuple[str, int, int, dict[str, str | None]]
 
 
 class Connection:
@@ -62,11 +46,7 @@ class Connection:
         for key, value in _WRITER_SETTINGS.items():
             spark.conf.set(key, value)
         self._plain_sql = spark.sql
-        spark.sql = lambda sqlQuery, *arguments, **options: self._plain_sql(
-            resolve(self.lakehouse, sqlQuery), *arguments, **options
-        )
-        spark.table = lambda tableName: spark.sql(f"SELECT * FROM {tableName}")
-        return spark
+        return attach(spark, self.lakehouse)
 
     def sql(self, text: str) -> Any:
         """Generated SQL, whose names need no resolving."""
@@ -87,39 +67,51 @@ class Connection:
         """A new path that is removed with the connection."""
         return f"{self._scratch}/{uuid.uuid4().hex}"
 
-    def write_parquet(
-        self, frame: Any, path: str, columns: Sequence[Column] = ()
-    ) -> list[tuple[str, int, int]]:
-        """`columns` are a table's. Returns the name, size and rows of each file that has any."""
-        options = self.host.parquet_options(is_temporary=not columns)
-        frame.write.options(**options).parquet(self.location(path))
+    def _write_parquet(self, frame: Any, path: str, layout: Layout | None = None) -> list[DataFile]:
+        """Without a table's layout the files are temporary. Returns those that have rows."""
+        import pyarrow.parquet
+
+        writer = frame.write.options(**self.host.parquet_options(is_temporary=not layout))
+        if layout and layout.partitions:
+            writer = writer.partitionBy(PARTITION)
+        writer.parquet(self.location(path))
         files = []
-        for file in sorted((self.root / path).glob("*.parquet")):
-            footer = _footer(file)
-            _check_not_null(footer, columns)
-            if footer.num_rows:
-                files.append((file.name, file.stat().st_size, footer.num_rows))
+        for file in sorted((self.root / path).rglob("*.parquet")):
+            with pyarrow.parquet.ParquetFile(file) as parquet:
+                if not (rows := parquet.metadata.num_rows):
+                    continue
+                if layout:
+                    layout.check_file(parquet)
+                values = layout.partition_values(parquet) if layout else {}
+            name = file.relative_to((self.root / path).parent).as_posix()
+            files.append((name, file.stat().st_size, rows, values))
         return files
 
-    def write_data(
-        self, frame: Any, table: str, columns: Sequence[Column]
-    ) -> list[tuple[str, int, int]]:
+    def write_data(self, frame: Any, table: str, layout: Layout) -> list[DataFile]:
         """Writes files into a table's folder, where they mean nothing until they are committed."""
-        folder = uuid.uuid4().hex[:16]
-        self.transaction.discard_unless_committed(f"{table}/{folder}")
-        files = self.write_parquet(frame, f"{table}/{folder}", columns)
-        return [(f"{folder}/{name}", size, rows) for name, size, rows in files]
+        folder = f"{table}/{uuid.uuid4().hex[:16]}"
+        layout.check_rows(frame)
+        self.transaction.discard_unless_committed(folder)
+        return self._write_parquet(layout.to_stored(frame), folder, layout)
+
+    def replace_table(self, frame: Any, path: str, layout: Layout, **details: Any) -> None:
+        """A new table is built aside, and takes its place with the commit."""
+        aside = self.scratch()
+        files = self.write_data(frame, aside, layout)
+        self.delta.commit(aside, change_of("create", layout, add=files, **details), [])
+        self.transaction.add("remove", path)
+        self.transaction.add("move", path, source=aside)
 
     def materialise(self, frame: Any, view: str) -> int:
         """Evaluates a frame once, names the result, and returns its number of rows."""
         path = self.scratch()
-        files = self.write_parquet(frame, path)
+        files = self._write_parquet(frame, path)
         if files:
             kept = self.spark.read.parquet(self.location(path) + "/")
         else:
             kept = self.spark.createDataFrame([], frame.schema)
         kept.createOrReplaceTempView(view)
-        return sum(rows for _, _, rows in files)
+        return sum(rows for _, _, rows, _ in files)
 
     def close(self, *, keeps_scratch: bool) -> None:
         self.transaction.roll_back()

@@ -1,84 +1,59 @@
-"""Delta tables. Spark writes their Parquet files, and deltalake commits them."""
+"""Delta tables. Spark writes their Parquet files, and deltalake commits rows."""
 
 from __future__ import annotations
 
+import copy
+import dataclasses
 import json
-import re
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from weaver.lakehouse import Lakehouse
 from weaver.worker.failure import Failure
 from weaver.worker.host import Host
+from weaver.worker.layout import LAST_ID, Layout
+from weaver.worker.protocol import needed_protocol, protocol_of
 
 RECEIPTS_KEY = "weaverReceipts"
 TABLE_KEY = "weaverTable"  # Repeats the schema, so that an inventory reads one commit.
 IDENTITY_APPLICATION = "weaver-identity"
 UPKEEP_INTERVAL = 20
+IDENTITY_NOTES = "delta.identity."
 
-_DELTA_NAMES = {"tinyint": "byte", "smallint": "short", "int": "integer", "bigint": "long"}
-_SPARK_NAMES = {delta: spark for spark, delta in _DELTA_NAMES.items()}
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    type: str  # As Spark SQL spells it.
-    not_null: bool = False
+# What a transaction's journal holds for one commit: `mode` (create, extend, append or overwrite)
+# and `layout`, and perhaps `add`, `remove`, `identity` and the least protocol `versions`.
+Change = dict[str, Any]
 
 
-def _field(name: str, kind: Any, nullable: bool = True) -> dict[str, Any]:
-    return {"name": name, "type": kind, "nullable": nullable, "metadata": {}}
+def change_of(mode: str, layout: Layout, **details: Any) -> Change:
+    return {"mode": mode, "layout": dataclasses.asdict(layout), **details}
 
 
-def _parse_type(tokens: list[str]) -> Any:
-    name = tokens.pop()
-    if name not in ("array", "map", "struct"):
-        return "string" if "char" in name else _DELTA_NAMES.get(name, name)
-    members = []
-    while tokens.pop() != ">":
-        label = tokens.pop() if name == "struct" else ""
-        label = label[1:-1].replace("``", "`") if label.startswith("`") else label
-        members.append(_field(label, _parse_type(tokens)))
-    kinds = [member["type"] for member in members]
-    if name == "array":
-        return {"type": name, "elementType": kinds[0], "containsNull": True}
-    if name == "map":
-        return {"type": name, "keyType": kinds[0], "valueType": kinds[1], "valueContainsNull": True}
-    return {"type": name, "fields": members}
+def last_identity(table: Any, column: str) -> int:
+    """The highest number ever given, by Weaver or by Delta before it."""
+    marked = Layout.of(table).note(column, IDENTITY_NOTES + "highWaterMark")
+    return int(max(marked or 0, table.transaction_version(IDENTITY_APPLICATION) or 0))
 
 
-def delta_type(text: str) -> Any:
-    return _parse_type(re.findall(r"`(?:[^`]|``)*`|\w+(?:\([\d,]*\))?|[<>,]", text)[::-1])
+def _unnumbered(schema: dict[str, Any]) -> dict[str, Any]:
+    schema = copy.deepcopy(schema)
+    for field in schema["fields"]:
+        notes = field["metadata"].items()
+        field["metadata"] = {k: v for k, v in notes if not k.startswith(IDENTITY_NOTES)}
+    return schema
 
 
-def type_text(kind: Any) -> str:
-    """The reverse of delta_type. It reads Spark's JSON too, which is the same."""
-    if isinstance(kind, str):
-        return (
-            "string" if re.match(r"string|(var)?char|void", kind) else _SPARK_NAMES.get(kind, kind)
-        )
-    if kind["type"] == "array":
-        return f"array<{type_text(kind['elementType'])}>"
-    if kind["type"] == "map":
-        return f"map<{type_text(kind['keyType'])},{type_text(kind['valueType'])}>"
-    members = [f"{_label(field['name'])}:{type_text(field['type'])}" for field in kind["fields"]]
-    return f"struct<{','.join(members)}>"
+def _identity_actions(layout: Layout, given: int | None) -> list[dict[str, Any]]:
+    marks = [layout.note(c.name, IDENTITY_NOTES + "highWaterMark") for c in layout.columns]
+    mark = given or max(filter(None, marks), default=0)
+    return [{"txn": {"appId": IDENTITY_APPLICATION, "version": mark}}] if mark else []
 
 
-def _label(name: str) -> str:
-    return name if re.fullmatch(r"\w+", name, re.ASCII) else "`" + name.replace("`", "``") + "`"
-
-
-def schema_of(columns: Iterable[Column]) -> dict[str, Any]:
-    fields = [_field(c.name, delta_type(c.type), not c.not_null) for c in columns]
-    return {"type": "struct", "fields": fields}
-
-
-def columns_of(schema: dict[str, Any]) -> list[Column]:
-    return [Column(f["name"], type_text(f["type"]), not f["nullable"]) for f in schema["fields"]]
+def _now() -> int:
+    return int(time.time() * 1000)
 
 
 class DeltaStorage:
@@ -93,77 +68,101 @@ class DeltaStorage:
         url, options = self._host.delta_location(self._lakehouse, path)
         return self._library.DeltaTable(url, storage_options=options)
 
-    def columns(self, table: Any) -> list[Column]:
-        return columns_of(json.loads(table.schema().to_json()))
+    def parse_schema(self, schema: dict[str, Any]) -> Any:
+        """Call it early: a journal must not come to hold a commit that can never be made."""
+        return self._library.Schema.from_json(json.dumps(schema))
 
-    def check_writable(self, table: Any, path: str) -> None:
-        metadata = table.metadata()
-        is_mapped = metadata.configuration.get("delta.columnMapping.mode", "none") != "none"
-        if is_mapped or metadata.partition_columns:
-            raise Failure(
-                f"{path} is partitioned or maps its column names, which Weaver cannot write; "
-                "copy its rows to a plain Delta table"
-            )
-
-    def check_schema(self, columns: Iterable[Column]) -> None:
-        """A journal must not come to hold a commit that can never be made."""
-        self._library.Schema.from_json(json.dumps(schema_of(columns)))
+    def _commit_file(self, path: str, version: int) -> Path:
+        return self._lakehouse.root() / path / "_delta_log" / f"{version:020}.json"
 
     def _holds(self, table: Any, receipts: Sequence[Any]) -> bool:
         """Upkeep may have added two commits of its own since."""
         return any(commit.get(RECEIPTS_KEY) == receipts for commit in table.history(3))
 
-    def commit(self, path: str, change: dict[str, Any], receipts: Sequence[Any]) -> None:
+    def commit(self, path: str, change: Change, receipts: Sequence[Any]) -> None:
         """Makes `change` one commit that holds the receipts, unless it has been made."""
-        actions = self._library.transaction
-        mark = change.get("identity")
+        layout, mode = Layout(**change["layout"]), change["mode"]
         notes: dict[str, Any] = {RECEIPTS_KEY: receipts} if receipts else {}
-        if change.get("mode") != "extend":
-            notes[TABLE_KEY] = {"schemaString": json.dumps(change["schema"])}
-        properties = actions.CommitProperties(
-            notes,
-            app_transactions=[actions.Transaction(IDENTITY_APPLICATION, mark)] if mark else None,
-        )
-        now = int(time.time() * 1000)
-        files = [
-            actions.AddAction(name, size, {}, now, True, json.dumps({"numRecords": rows}))
-            for name, size, rows in change.get("add", [])
-        ] + [actions.RemoveAction(name, True, now) for name in change.get("remove", [])]
-        schema = self._library.Schema.from_json(json.dumps(change["schema"]))
-        log = self._lakehouse.root() / path / "_delta_log"
-        if not any(log.glob("*.json")):
-            return self._create(path, schema, files, change.get("configuration"), properties)
-        table = self.open(path)
-        if self._holds(table, receipts):
-            return None
-        if change["mode"] == "extend":
-            table.alter.add_columns(schema.fields, commit_properties=properties)
-            return None
-        if change["mode"] == "create":
+        exists = any(self._commit_file(path, 0).parent.glob("*.json"))
+        table = self.open(path) if exists or mode != "create" else None
+        if table is not None and self._holds(table, receipts):
+            return
+        if table is not None and mode == "create":
             raise Failure(f"{path} has been created outside Weaver")
+        protocol = needed_protocol(protocol_of(table), layout, change.get("versions", (1, 1)))
+        if table is None or mode == "extend":
+            self._define(path, table, layout, protocol, notes, change)
+            return
+        # deltalake can change neither of these, and no reader minds their changing first.
+        present = Layout.of(table)
+        is_reserved = present.configuration.get(LAST_ID) == layout.configuration.get(LAST_ID)
+        if protocol != protocol_of(table) or not is_reserved:
+            prepared = dataclasses.replace(present, configuration=layout.configuration)
+            self._define(path, table, prepared, protocol, {}, {})
+            table = self.open(path)
+        try:
+            self._write(table, layout, notes, change)
+        except self._library.exceptions.DeltaError as error:
+            if "Unsupported table features" not in str(error):
+                raise
+            remedy = "remove it in Spark, with ALTER TABLE … DROP FEATURE"
+            features = str(error).rpartition(": ")[2]
+            raise Failure(f"Weaver cannot write {path}, which uses {features}; {remedy}") from None
+        self._keep_up(path, table.version() + 1)
+
+    def _write(self, table: Any, layout: Layout, notes: dict[str, Any], change: Change) -> None:
+        actions, now, mark = self._library.transaction, _now(), change.get("identity")
+        schema = _unnumbered(layout.schema)
+        files = [
+            actions.AddAction(name, size, values, now, True, json.dumps({"numRecords": rows}))
+            for name, size, rows, values in change.get("add", [])
+        ] + [actions.RemoveAction(name, True, now) for name in change.get("remove", [])]
         table.create_write_transaction(
             files,
             change["mode"],
-            schema,
-            commit_properties=properties,
+            self.parse_schema(schema),
+            layout.partitions,
+            commit_properties=actions.CommitProperties(
+                notes | {TABLE_KEY: {"schemaString": json.dumps(schema)}},
+                app_transactions=[actions.Transaction(IDENTITY_APPLICATION, mark)]
+                if mark
+                else None,
+            ),
             post_commithook_properties=actions.PostCommitHookProperties(cleanup_expired_logs=False),
         )
-        self._keep_up(path, table.version() + 1)
-        return None
 
-    def _create(
-        self, path: str, schema: Any, files: list[Any], configuration: Any, properties: Any
+    def _define(
+        self, path: str, table: Any, layout: Layout, protocol: Any, notes: Any, change: Change
     ) -> None:
-        (self._lakehouse.root() / path).mkdir(parents=True, exist_ok=True)
-        url, options = self._host.delta_location(self._lakehouse, path)
-        self._library.transaction.create_table_with_add_actions(
-            url,
-            schema,
-            files,
-            configuration=configuration,
-            storage_options=options,
-            commit_properties=properties,
-        )
+        """Commits a table's protocol and metadata, and a new table's files."""
+        now, old = _now(), None if table is None else table.metadata()
+        info = {"timestamp": now, "operation": "CHANGE COLUMN" if old else "CREATE TABLE"}
+        if old and layout.configuration.get("delta.enableInCommitTimestamps") == "true":
+            latest = next(iter(table.history(1)))
+            info["inCommitTimestamp"] = max(now, latest.get("inCommitTimestamp", 0) + 1)
+        metadata = {
+            "id": old.id if old else str(uuid.uuid4()),
+            "name": old and old.name,
+            "description": old and old.description,
+            "format": {"provider": "parquet", "options": {}},
+            "schemaString": json.dumps(_unnumbered(layout.schema)),
+            "partitionColumns": layout.partitions,
+            "configuration": layout.configuration,
+            "createdTime": old.created_time if old else now,
+        }
+        actions = [
+            {"commitInfo": info | {"operationParameters": {}} | notes},
+            {"protocol": protocol},
+            {"metaData": metadata},
+            *_identity_actions(layout, change.get("identity")),
+        ]
+        for name, size, rows, values in change.get("add", []):
+            file = {"path": name, "size": size, "partitionValues": values, "dataChange": True}
+            stats = json.dumps({"numRecords": rows})
+            actions.append({"add": file | {"modificationTime": now, "stats": stats}})
+        commit = self._commit_file(path, table.version() + 1 if old else 0)
+        commit.parent.mkdir(parents=True, exist_ok=True)
+        self._host.create_file(commit, "".join(json.dumps(a) + "\n" for a in actions).encode())
 
     def _keep_up(self, path: str, version: int) -> None:
         """Keeps the log quick to read without Parquet, and removes files past their retention."""
@@ -171,7 +170,8 @@ class DeltaStorage:
             return
         try:
             table = self.open(path)
-            table.compact_logs(0, version)
+            if self._commit_file(path, 0).exists():
+                table.compact_logs(0, version)
             quiet = self._library.transaction.PostCommitHookProperties(cleanup_expired_logs=False)
             table.vacuum(dry_run=False, full=True, post_commithook_properties=quiet)
         except (OSError, self._library.exceptions.DeltaError):

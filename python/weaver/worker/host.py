@@ -27,16 +27,17 @@ class Host:
     def close_session(self, spark: Any) -> None:
         pass
 
-    def run_setup(self, spark: Any, sql: str) -> None:
-        """Runs an authored statement that is not a query."""
-        spark.sql(sql).collect()
-
     def parquet_options(self, *, is_temporary: bool) -> dict[str, str]:
         return {"compression": "snappy"}
 
     def delta_location(self, lakehouse: Lakehouse, path: str) -> tuple[str, dict[str, str] | None]:
         """The URL and storage options with which deltalake reaches `path` under the root."""
         return (lakehouse.root() / path).as_uri(), None
+
+    def create_file(self, path: Path, content: bytes) -> None:
+        """Fails if the file exists. It appears whole, as a mount uploads it when it is closed."""
+        with path.open("xb") as file:
+            file.write(content)
 
     def link(self, lakehouse: Lakehouse, path: str, target: str, workspace: str | None) -> None:
         """Makes `path` a shortcut to `target`, which is Kind/Item and a path under its root."""

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import copy
-import functools
-import glob
 import importlib
 import importlib.util
 import os
 import re
-import resource
 import socket
 import sys
 import threading
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import urlsplit
 
 from weaver.lakehouse import Lakehouse, Store
 from weaver.worker.failure import Failure
@@ -55,6 +53,9 @@ class LocalStore(Store):
         self._host, self._share = host, share
         self._shared: set[Path] = set()
 
+    def root(self, lakehouse: Lakehouse) -> Path:
+        return self._host.estate / "Lakehouse" / lakehouse.name
+
     def location(self, lakehouse: Lakehouse, *parts: str) -> str:
         path = lakehouse.root().joinpath(*parts).resolve()
         if self._share and path.is_relative_to(self._host.estate / "Warehouse"):
@@ -64,7 +65,7 @@ class LocalStore(Store):
             self._shared.add(path)
         if not path.exists() and lakehouse.root() not in path.parents:
             raise Failure(f"the shortcut {'/'.join(parts)} leads to {path}, which does not exist")
-        locate = self._host.table_location if parts[0] == "Tables" else self._host.spark_location
+        locate = self._host.table_location if parts[0] == "Tables" else self._host.files_location
         return locate(path)
 
     def sibling(self, lakehouse: Lakehouse, name: str) -> Lakehouse | None:
@@ -81,9 +82,27 @@ class LocalHost(Host):
         self.estate = estate.resolve()
         self._starting = threading.Lock()
         self._started = False
+        self._thread = threading.local()
+        self._latest: Any = None
+        self._descriptors: dict[tuple[int, int], int] = {}
+
+    def alias(self, path: Path, is_awkward: Callable[[str], Any]) -> Path:
+        """The path, with its last awkwardly named folder named by an open descriptor instead."""
+        awkward = [f for f in (path, *path.parents) if is_awkward(f.name) and f.is_dir()]
+        if not awkward:
+            return path
+        status = awkward[0].stat()
+        if (key := (status.st_dev, status.st_ino)) not in self._descriptors:
+            self._descriptors[key] = os.open(awkward[0], os.O_PATH)
+        return Path(
+            f"/proc/{os.getpid()}/fd/{self._descriptors[key]}", path.relative_to(awkward[0])
+        )
 
     def spark_location(self, path: Path) -> str:
         return str(path)
+
+    def files_location(self, path: Path) -> str:
+        return self.spark_location(path)
 
     def table_location(self, path: Path) -> str:
         return self.spark_location(path)
@@ -96,10 +115,37 @@ class LocalHost(Host):
         with self._starting:
             if not self._started:
                 self._start()
+                self._lend_sessions()
             self._started = True
 
     def _start(self) -> None:
         raise NotImplementedError
+
+    def _new_session(self) -> Any:
+        raise NotImplementedError
+
+    def open_session(self) -> Any:
+        self.start()
+        self._thread.session = self._latest = self._new_session()
+        return self._thread.session
+
+    def _lend_sessions(self) -> None:
+        """Code that asks PySpark for the session gets that of the action that it runs in."""
+
+        def own(_: Any) -> Any:
+            return getattr(self._thread, "session", self._latest)
+
+        sessions = importlib.import_module("pyspark.sql").SparkSession
+        sessions.Builder.getOrCreate = own
+        sessions.getActiveSession = sessions.active = classmethod(own)
+
+    def create_file(self, path: Path, content: bytes) -> None:
+        partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+        partial.write_bytes(content)
+        try:
+            path.hardlink_to(partial)
+        finally:
+            partial.unlink()
 
     def link(self, lakehouse: Lakehouse, path: str, target: str, workspace: str | None) -> None:
         link = lakehouse.root() / path
@@ -132,8 +178,7 @@ class ConnectHost(LocalHost):
         os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
         self._sessions = importlib.import_module("pyspark.sql.connect.session").SparkSession
 
-    def open_session(self) -> Any:
-        self.start()
+    def _new_session(self) -> Any:
         spark = self._sessions.builder.remote(self._url).create()
         for key, value in SETTINGS.items():
             spark.conf.set(key, value)
@@ -156,91 +201,11 @@ class ClusterHost(ConnectHost):
         super()._start()
 
 
-def _refusing_missing_paths(load: Callable[..., Any]) -> Callable[..., Any]:
-    """Sail reads a path that is not there as no rows, which would empty a table."""
-
-    @functools.wraps(load)
-    def checked(reader: Any, path: Any = None, *arguments: Any, **options: Any) -> Any:
-        for location in [path] if isinstance(path, str) else path or []:
-            parts = urlsplit(location)
-            local = unquote(parts.path) if parts.scheme == "file" else location
-            is_there = os.path.exists(local) or glob.glob(re.sub(r"\{.*?\}", "*", local))
-            if parts.scheme in ("", "file") and not is_there:
-                raise FileNotFoundError(f"[PATH_NOT_FOUND] Path does not exist: {location}")
-        return load(reader, path, *arguments, **options)
-
-    return checked
-
-
-class SailHost(ConnectHost):
-    def __init__(self, estate: Path) -> None:
-        super().__init__(estate)
-        self._descriptors: dict[tuple[int, int], int] = {}
-
-    def _start(self) -> None:
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-        require("pysail")
-        os.environ.setdefault("RUST_LOG", "off")
-        server = importlib.import_module("pysail.spark").SparkConnectServer(ip="127.0.0.1", port=0)
-        super()._start()
-        reader = importlib.import_module("pyspark.sql.connect.readwriter").DataFrameReader
-        reader.load = _refusing_missing_paths(reader.load)
-        server.start()
-        self._server, self._url = server, f"sc://127.0.0.1:{server.listening_address[1]}"
-
-    def spark_location(self, path: Path) -> str:
-        """Sail reads a bare path as a pattern, and finds nothing if it holds [ or *."""
-        return path.as_uri()
-
-    def table_location(self, path: Path) -> str:
-        """Sail finds no Delta log under a name that a URL must escape, as it must a space. It runs
-        in this process, so the last such folder is named by an open descriptor instead."""
-        escaped = [folder for folder in (path, *path.parents) if quote(folder.name) != folder.name]
-        if not escaped or not path.is_dir():
-            return path.as_uri()
-        status = escaped[0].stat()
-        if (key := (status.st_dev, status.st_ino)) not in self._descriptors:
-            self._descriptors[key] = os.open(escaped[0], os.O_PATH)
-        return Path(
-            f"/proc/self/fd/{self._descriptors[key]}", path.relative_to(escaped[0])
-        ).as_uri()
-
-    def parquet_options(self, *, is_temporary: bool) -> dict[str, str]:
-        """Dictionaries of distinct values, and statistics for each page, take half of a write."""
-        if is_temporary:
-            return {
-                "compression": "uncompressed",
-                "dictionary_enabled": "false",
-                "statistics_enabled": "none",
-            }
-        return {
-            "compression": "snappy",
-            "dictionary_page_size_limit": "65536",
-            "statistics_enabled": "chunk",
-        }
-
-    def run_setup(self, spark: Any, sql: str) -> None:
-        """Sail has neither SET nor CACHE."""
-        flags = re.IGNORECASE | re.DOTALL
-        if setting := re.fullmatch(r"SET\s+`?([\w.]+)`?\s*=(.*)", sql, flags):
-            spark.conf.set(setting[1], setting[2].strip())
-        elif cache := re.match(r"CACHE\s+(?:LAZY\s+)?TABLE\s+(`[^`]*`|\w+)\s+AS\b(.*)", sql, flags):
-            super().run_setup(spark, f"CREATE OR REPLACE TEMPORARY VIEW {cache[1]} AS {cache[2]}")
-        elif not re.match(r"(CACHE|UNCACHE|CLEAR\s+CACHE|REFRESH)\b", sql, flags):
-            super().run_setup(spark, sql)
-
-    def advice(self, error: BaseException) -> str | None:
-        lacking = r"Unsupported|NotImplemented|NOT_IMPLEMENTED|NOT_SUPPORTED|\b_metadata\b"
-        if re.search(lacking, f"{type(error).__name__} {error}"):
-            return (
-                "Sail, which runs Lakehouses locally, lacks this; to use Apache Spark, "
-                "set 'spark: apache' in workspace-config.yml"
-            )
-        return super().advice(error)
-
-
 class ApacheHost(LocalHost):
+    def spark_location(self, path: Path) -> str:
+        """Hadoop reads a path as a pattern."""
+        return str(self.alias(path, re.compile(r"[][{}*?\\:]").search))
+
     def _start(self) -> None:
         packages = "pyspark==4.2.0 delta-spark==4.4.1 deltalake pyarrow PyYAML"
         require("pyspark", "py4j", "deltalake", "pyarrow", "yaml", packages=packages)
@@ -252,14 +217,7 @@ class ApacheHost(LocalHost):
         builder = importlib.import_module("pyspark.sql").SparkSession.builder
         self._spark = builder.config(map=APACHE_SETTINGS | settings).getOrCreate()
 
-    def open_session(self) -> Any:
-        self.start()
+    def _new_session(self) -> Any:
         spark = self._spark.newSession()
         spark._jvm.SparkSession.setActiveSession(spark._jsparkSession)
         return spark
-
-
-def choose_host(estate: Path, spark: str) -> LocalHost:
-    if url := os.environ.pop("SPARK_REMOTE", None):
-        return ClusterHost(estate, url)
-    return ApacheHost(estate) if spark == "apache" else SailHost(estate)

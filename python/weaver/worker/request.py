@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from weaver.worker.code import Definition
-from weaver.worker.delta import Column
+from weaver.worker.columns import Column
 
 Reply = dict[str, Any] | None
 

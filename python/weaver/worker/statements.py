@@ -8,8 +8,9 @@ import re
 from typing import Any
 
 from weaver.lakehouse import quote_name, quote_text
+from weaver.worker.columns import Column, columns_of
 from weaver.worker.connection import Connection
-from weaver.worker.delta import Column, columns_of, schema_of
+from weaver.worker.layout import Layout
 from weaver.worker.request import Reply, Request
 
 _NAME = r'"(?:[^"]|"")*"'
@@ -62,21 +63,13 @@ def frame_columns(frame: Any) -> list[Column]:
     return [Column(column.name, column.type) for column in columns_of(frame.schema.jsonValue())]
 
 
-def _create_table(connection: Connection, path: str, frame: Any) -> None:
-    """It is built aside, and takes its place with the commit."""
-    aside, columns = connection.scratch(), frame_columns(frame)
-    change = {"schema": schema_of(columns), "add": connection.write_data(frame, aside, columns)}
-    connection.delta.commit(aside, change, [])
-    connection.transaction.add("move", path, source=aside)
-
-
 def run(connection: Connection, request: Request) -> Reply:
     sql = request.text.strip()
     if match := re.match(rf"DROP TABLE IF EXISTS {_ADDRESS}$", sql):
         connection.transaction.add("remove", _path(match))
     elif match := re.match(rf"CREATE TABLE {_ADDRESS} AS\b", sql):
         frame = connection.sql(_translate(connection, sql[match.end() :]))
-        _create_table(connection, _path(match), frame)
+        connection.replace_table(frame, _path(match), Layout.plain(frame_columns(frame)))
     elif match := re.match(r"CREATE (?:OR REPLACE )?TEMPORARY TABLE (\w+) AS\b", sql):
         frame = connection.sql(_translate(connection, sql[match.end() :]))
         return {"rows_changed": connection.materialise(frame, match[1])}

@@ -11,9 +11,12 @@ from weaver.lakehouse import quote_name
 from weaver.objects.data import AUDIT_COLUMNS, SIGNATURE_COLUMN
 from weaver.relations import VIEWS
 from weaver.worker.code import LOAD_FOLDER, files_of, module_path
+from weaver.worker.columns import Column, delta_type, type_text
 from weaver.worker.connection import Connection
-from weaver.worker.delta import Column, delta_type, schema_of, type_text
+from weaver.worker.delta import IDENTITY_APPLICATION, change_of
 from weaver.worker.failure import Failure
+from weaver.worker.layout import Layout
+from weaver.worker.protocol import needed_protocol, protocol_of
 from weaver.worker.request import Reply, Request
 from weaver.worker.statements import frame_columns
 from weaver.worker.table_write import DELETE_TIME, END_OF_TIME, INSERT_TIME, instant, signature
@@ -44,16 +47,16 @@ def rename(connection: Connection, request: Request) -> Reply:
     return None
 
 
-def _create_table(connection: Connection, request: Request, columns: Sequence[Column]) -> None:
-    versions = {
-        f"delta.min{side.title()}Version": str(version)
-        for side in ("reader", "writer")
-        if (version := request.definition.get(f"delta_{side}_version"))
-    }
-    connection.delta.check_schema(columns)
-    connection.transaction.add(
-        "delta", request.path, mode="create", schema=schema_of(columns), configuration=versions
-    )
+def _versions(request: Request) -> list[int]:
+    return [request.definition.get(f"delta_{side}_version") or 1 for side in ("reader", "writer")]
+
+
+def _change(
+    connection: Connection, request: Request, mode: str, layout: Layout, **details: Any
+) -> None:
+    connection.delta.parse_schema(layout.schema)
+    change = change_of(mode, layout, versions=_versions(request), **details)
+    connection.transaction.add("delta", request.path, **change)
 
 
 def create(connection: Connection, request: Request) -> Reply:
@@ -63,7 +66,7 @@ def create(connection: Connection, request: Request) -> Reply:
     if path.startswith("Tables/") and "." in request.definition["id"]:
         transaction.add("remove", _view_file(path))
     if kind == "table":
-        _create_table(connection, request, request.columns("stored_columns"))
+        _change(connection, request, "create", Layout.plain(request.columns("stored_columns")))
     elif kind == "folder":
         transaction.add("folder", path)
     elif kind == "view":
@@ -110,7 +113,11 @@ def _changes_signatures(request: Request, columns: Sequence[Column]) -> bool:
 
 
 def _rewrite(
-    connection: Connection, request: Request, columns: list[Column], sources: list[Column | None]
+    connection: Connection,
+    request: Request,
+    table: Any,
+    columns: list[Column],
+    sources: list[Column | None],
 ) -> None:
     present = connection.transaction.present_path(request.path)
     values = (
@@ -127,46 +134,49 @@ def _rewrite(
     for index, column in enumerate(columns):
         if column.not_null and rows.where(f"{quote_name(column.name)} IS NULL").take(1):
             columns[index] = dataclasses.replace(column, not_null=False)
-    files = connection.write_data(rows, present, columns)
-    connection.transaction.add(
-        "delta", request.path, mode="overwrite", schema=schema_of(columns), add=files
-    )
-
-
-def _reshape(
-    connection: Connection, request: Request, wanted: Sequence[Column], formers: Sequence[str]
-) -> None:
-    """One commit, which rewrites the rows unless it only adds columns that they may lack."""
-    table = connection.delta.open(connection.transaction.present_path(request.path))
-    connection.delta.check_writable(table, request.path)
-    old = {column.name: column for column in connection.delta.columns(table)}
-    columns = [dataclasses.replace(c, type=type_text(delta_type(c.type))) for c in wanted]
-    connection.delta.check_schema(columns)
-    sources = [old.get(name) for name in formers]
-    kept = [column for column, source in zip(columns, sources, strict=True) if source]
-    added = [column for column in columns if column not in kept]
-    changes_rows = request.holds("key_rule") or _changes_signatures(request, columns)
-    if columns == sources == list(old.values()) and not changes_rows:
-        return
-    if not table.get_add_actions().num_rows:
-        change = {"mode": "overwrite", "schema": schema_of(columns)}
-        connection.transaction.add("delta", request.path, **change)
-    elif (
-        changes_rows
-        or kept != list(old.values())
-        or kept != list(filter(None, sources))
-        or any(column.not_null for column in added)
-    ):
-        _rewrite(connection, request, columns, sources)
-    elif added:
-        connection.transaction.add("delta", request.path, mode="extend", schema=schema_of(added))
+    old = Layout.of(table)
+    layout = old.reshaped(columns, sources)
+    if layout.partition_columns() == old.partition_columns():
+        _change(
+            connection,
+            request,
+            "overwrite",
+            layout,
+            add=connection.write_data(rows, present, layout),
+        )
+    else:  # deltalake cannot change a table's partitions.
+        mark = table.transaction_version(IDENTITY_APPLICATION)
+        connection.replace_table(
+            rows,
+            request.path,
+            layout.with_only_mapping(),
+            identity=mark,
+            versions=_versions(request),
+        )
 
 
 def reshape(connection: Connection, request: Request) -> Reply:
-    """Without `sources`, each column comes from the one of its own name."""
-    columns = request.columns("stored_columns")
-    formers = request.names("sources") or [column.name for column in columns]
-    _reshape(connection, request, columns, formers)
+    """One commit, which rewrites the rows unless it only adds columns that they may lack.
+
+    Without `sources`, each column comes from the one of its own name.
+    """
+    table = connection.delta.open(connection.transaction.present_path(request.path))
+    layout, wanted = Layout.of(table), request.columns("stored_columns")
+    old = {column.name: column for column in layout.columns}
+    columns = [dataclasses.replace(c, type=type_text(delta_type(c.type))) for c in wanted]
+    sources = [old.get(name) for name in request.names("sources") or [c.name for c in columns]]
+    kept = [column for column, source in zip(columns, sources, strict=True) if source]
+    added = [column for column in columns if column not in kept]
+    changes_rows = request.holds("key_rule") or _changes_signatures(request, columns)
+    keeps_files = not changes_rows and kept == layout.columns == list(filter(None, sources))
+    if table.get_add_actions().num_rows and not (
+        keeps_files and not any(c.not_null for c in added)
+    ):
+        _rewrite(connection, request, table, columns, sources)
+    elif columns != layout.columns or protocol_of(table) != needed_protocol(
+        protocol_of(table), layout, _versions(request)
+    ):
+        _change(connection, request, "extend", layout.reshaped(columns, sources))
     return None
 
 

@@ -8,8 +8,10 @@ from urllib.parse import unquote
 
 from weaver.lakehouse import quote_name, quote_text
 from weaver.objects.data import AUDIT_COLUMNS, SIGNATURE_COLUMN
+from weaver.worker.columns import Column
 from weaver.worker.connection import Connection
-from weaver.worker.delta import IDENTITY_APPLICATION, Column, schema_of
+from weaver.worker.delta import change_of, last_identity
+from weaver.worker.layout import Layout
 from weaver.worker.request import Reply, Request
 
 INSERT_TIME, UPDATE_TIME, DELETE_TIME = AUDIT_COLUMNS
@@ -41,15 +43,18 @@ class _Write:
     def __init__(self, connection: Connection, request: Request) -> None:
         self.connection, self.request, self.path = connection, request, request.path
         self.table = connection.delta.open(self.path)
-        connection.delta.check_writable(self.table, self.path)
-        self.columns = connection.delta.columns(self.table)
+        self.layout = Layout.of(self.table)
+        self.columns = self.layout.columns
         self.identity: str = request.definition.get("identity_column", "")
         self.last_identity = self._last_identity() if self.identity else 0
         listing = self.table.get_add_actions()
         names, sizes = (listing.column(key).to_pylist() for key in ("path", "size_bytes"))
         self.sizes = dict(zip(map(unquote, names), sizes, strict=True))
-        # Only Delta's own reader knows which rows of a file have been deleted in place.
-        self.is_plain = "deletionVectors" not in (self.table.protocol().reader_features or [])
+        # Only Delta's own reader knows a file's partition, and its rows that are deleted in place.
+        has_deletions = "deletion_vector" in listing.column_names and any(
+            listing.column("deletion_vector").to_pylist()
+        )
+        self.is_plain = not (has_deletions or self.layout.partitions or self.layout.mapping == "id")
 
     def _whole(self) -> Any:
         return self.connection.sql(f"SELECT * FROM {self.connection.table(self.path)}")
@@ -57,14 +62,13 @@ class _Write:
     def _last_identity(self) -> int:
         """A number is never given twice, even after its row is deleted."""
         largest = self._whole().selectExpr(f"max({quote_name(self.identity)})").collect()[0][0]
-        return max(largest or 0, self.table.transaction_version(IDENTITY_APPLICATION) or 0)
+        return max(largest or 0, last_identity(self.table, self.identity))
 
     def read(self, files: Sequence[str]) -> Any:
         if len(files) == len(self.sizes):
             return self._whole()
-        schema = ", ".join(f"{quote_name(column.name)} {column.type}" for column in self.columns)
         paths = [self.connection.location(f"{self.path}/{name}") for name in files]
-        return self.connection.spark.read.schema(schema).parquet(*paths)
+        return self.layout.read_files(self.connection.spark, paths)
 
     def new_rows(self, source: str, *, is_update: bool = False) -> Any:
         now = instant(self.request.values["now"])
@@ -116,15 +120,14 @@ class _Write:
         for part in parts[1:]:
             rows = rows.union(part)
         inserted = int(self.request.values.get("rows_inserted") or 0)
-        self.connection.transaction.add_first(
-            "delta",
-            self.path,
-            mode="overwrite" if is_overwrite else "append",
-            schema=schema_of(self.columns),
-            add=self.connection.write_data(rows, self.path, self.columns),
+        change = change_of(
+            "overwrite" if is_overwrite else "append",
+            self.layout,
+            add=self.connection.write_data(rows, self.path, self.layout),
             remove=[] if is_overwrite else removed,
             identity=self.identity and self.last_identity + inserted,
         )
+        self.connection.transaction.add_first("delta", self.path, **change)
 
     def without_changed(self, files: Sequence[str]) -> Any:
         return self._join_changed(self.read(files), "ANTI")

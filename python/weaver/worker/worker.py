@@ -22,6 +22,7 @@ from weaver.worker.code import ItemCode
 from weaver.worker.connection import Connection
 from weaver.worker.guard import guarding
 from weaver.worker.host import Host, Share
+from weaver.worker.layout import Layout
 from weaver.worker.request import Reply, Request
 from weaver.worker.transaction import RECEIPTS, recover
 
@@ -37,7 +38,7 @@ def _recover(connection: Connection, request: Request) -> Reply:
 
 
 def _columns(connection: Connection, request: Request) -> Reply:
-    columns = connection.delta.columns(connection.delta.open(request.text))
+    columns = Layout.of(connection.delta.open(request.text)).columns
     rows = [[column.name, column.type, "true" if column.not_null else None] for column in columns]
     return {"columns": ["name", "type", "not_null"], "rows": rows}
 

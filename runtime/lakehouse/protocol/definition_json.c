@@ -68,10 +68,8 @@ static json_t *record_to_json(const struct record_type *type, const void *record
 
 json_t *definition_to_json(struct arena *scratch, const struct definition *definition)
 {
-    struct definition sent = *definition;
-    sent.steps = (struct step_list){0};
     struct column_list stored = definition_stored_columns(scratch, definition);
-    json_t *object = record_to_json(&definition_record, &sent);
+    json_t *object = record_to_json(&definition_record, definition);
     json_object_set_new(
         object, "stored_columns",
         records_to_json(&column_record, &(struct record_list){(char *)stored.items, stored.count}));

@@ -1,0 +1,44 @@
+"""What a Spark SQL document is to Python. A build generates the subclasses."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from weaver.objects.base import WeaverObject
+from weaver.objects.data import Table
+from weaver.objects.validation import Assumption, Test
+from weaver.relations import resolve
+
+
+class _Program(WeaverObject):
+    sql: ClassVar[str] = ""
+    _statements: ClassVar[tuple[tuple[bool, str], ...]] = ()  # Whether it is a query, and its text.
+
+    def _queries(self) -> list[Any]:
+        frames = [
+            (is_query, self.spark.sql(resolve(self.lakehouse, text)))
+            for is_query, text in self._statements
+        ]
+        return [frame for is_query, frame in frames if is_query]
+
+
+class SparkSqlTable(_Program, Table):
+    def read(self) -> Any:
+        frames = self._queries()
+        return frames[0] if len(frames) == 1 else tuple(frames)
+
+
+class SparkSqlAssumption(_Program, Assumption):
+    def read(self) -> Any:
+        return self._queries()[0]
+
+
+class SparkSqlTest(_Program, Test):
+    def _sides(self) -> list[Any]:
+        return self._queries()
+
+    def expected(self) -> Any:
+        return self._queries()[0]
+
+    def actual(self) -> Any:
+        return self._queries()[1]

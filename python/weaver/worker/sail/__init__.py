@@ -1,0 +1,1 @@
+"""Sail, and what makes it answer as Spark does."""
