@@ -2,6 +2,7 @@
 #include "backend/estate.h"
 #include "ir/duckdb_names.h"
 #include "ir/fill.h"
+#include "ir/tsql_names.h"
 
 static void add_statement(struct arena *arena, struct action *action, const char *sql)
 {
@@ -51,9 +52,8 @@ static void continue_identity(const struct generation *generation, struct action
                    duckdb_address(arena, action->definition->identity_column, NULL, NULL),
                    "), 0) FROM ", table, "))");
     } else {
-        BUFFER_ADD(&sql, "SET IDENTITY_INSERT ", table, " OFF; DBCC CHECKIDENT (");
-        buffer_add_quoted(&sql, '\'', table, '\'');
-        buffer_add(&sql, ", RESEED)");
+        BUFFER_ADD(&sql, "SET IDENTITY_INSERT ", table, " OFF; DBCC CHECKIDENT (",
+                   tsql_literal(arena, table), ", RESEED)");
     }
     add_statement(arena, action, buffer_finish(&sql, arena));
 }

@@ -3,6 +3,7 @@
 #include "ir/duckdb_names.h"
 #include "ir/fill.h"
 #include "ir/mirror.h"
+#include "ir/tsql_names.h"
 
 #define ADD_STATEMENT(arena, action, ...)                                                          \
     LIST_PUSH(arena, (action)->steps, (struct step){STEP_RUN, .sql = TEXT_JOIN(arena, __VA_ARGS__)})
@@ -13,15 +14,8 @@ const char *estate_address(const struct generation *generation, const struct act
     if (generation->estate->engine == ENGINE_LOCAL) {
         return duckdb_address(generation->arena, target ? target : action->target, schema, name);
     }
-    struct buffer address = {0};
-    const char *parts[] = {target ? item_name(target) : NULL, schema, name};
-    for (size_t index = 0; index < COUNT_OF(parts); index++) {
-        if (parts[index]) {
-            buffer_add(&address, address.length ? "." : "");
-            buffer_add_quoted(&address, '[', parts[index], ']');
-        }
-    }
-    return buffer_finish(&address, generation->arena);
+    return target ? tsql_name(generation->arena, item_name(target), schema, name)
+                  : tsql_name(generation->arena, schema, name, NULL);
 }
 
 static bool takes_schema(const struct wiping *wiping, const char *schema)

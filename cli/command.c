@@ -184,6 +184,7 @@ static bool offers_retry(const struct command *command, struct operation *operat
     FOR_EACH(diagnostic, diagnostics) {
         bool is_source_fault = diagnostic->path && !text_equal(diagnostic->code, "data_loss");
         applies |= !diagnostic->is_warning &&
+                   !TEXT_IS_ONE_OF(diagnostic->code, "invalid_request", "invalid_pattern") &&
                    (command->retry == RETRY_AFTER_ANY_FAILURE ||
                     (command->retry == RETRY_AFTER_SOURCE_FAULTS && is_source_fault));
     }

@@ -106,7 +106,7 @@ static const struct option_definition options[] = {
     {"expect", OPTION_TEXT, AT(demands.seal), "SEAL", "Run only the plan with this seal"},
 
     {"command", OPTION_TEXT, AT(command), "TEXT", "The statements to run"},
-    {"file", OPTION_TEXT, AT(file), "FILE", "A file that holds them"},
+    {"file", OPTION_TEXT, AT(file), "FILE", "A file that holds them, or - for standard input"},
     {"format:rows", OPTION_TEXT, AT(format), "table|csv|json", "The form of the rows"},
     {"limit", OPTION_COUNT, AT(limit), "N", "Rows shown of each result (default: 100)"},
 

@@ -76,6 +76,10 @@ static bool store(struct operation *operation, const struct option_definition *o
     if (value && text_valid_length(value, strlen(value)) < strlen(value)) {
         return refuse(operation, NULL, TEXT_JOIN(arena, label, " is not UTF-8 text"));
     }
+    /* A shell completes an item as the folder that it is. */
+    if (member == &operation->request.items && text_ends_with(value, "/")) {
+        value = text_slice(arena, value, strlen(value) - 1);
+    }
     struct texts choices = option_choices(arena, option);
     if (choices.count && !texts_contain(choices, value)) {
         return refuse(operation, NULL,

@@ -45,11 +45,12 @@ static bool read_batch(struct context *context, struct document *batch)
                                  request->items.items[0]);
     }
     const struct source_file *file =
-        request->file
-            ? source_read(context->arena, request->file, request->file, context->diagnostics)
-            : source_from_bytes(context->arena, "<command>",
-                                text_copy(context->arena, request->command),
-                                strlen(request->command), context->diagnostics);
+        request->file ? source_read(context->arena,
+                                    text_equal(request->file, "-") ? "/dev/stdin" : request->file,
+                                    request->file, context->diagnostics)
+                      : source_from_bytes(context->arena, "<command>",
+                                          text_copy(context->arena, request->command),
+                                          strlen(request->command), context->diagnostics);
     if (!file || (kind == ITEM_WAREHOUSE && !parse_tsql(context, file, &body))) {
         return false;
     }

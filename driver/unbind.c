@@ -58,8 +58,7 @@ json_t *targets_operate(struct operation *operation, json_t *(*work)(struct cont
     return report;
 }
 
-/* Where that cannot be told, it is taken to exist. */
-static bool target_exists(struct context *context, const char *target)
+bool target_exists(struct context *context, const char *target)
 {
     const struct estate *estate = &context->configuration.estate;
     bool exists = true;

@@ -180,15 +180,23 @@ static void take_installations(struct wipe *wipe)
     }
 }
 
-/* A Warehouse that bears an item's own name is often production's. */
-static void check_not_logical(struct context *context, const char *target)
+/* A target that the catalogue does not claim may be misspelt, or be an item's own name, which is
+ * often production's. */
+static void check_unclaimed(struct context *context, const char *target)
 {
     const char *bound = context_target(context, target);
-    if (!text_equal_folded(bound, target) && !target_items(context, target).count &&
-        !texts_contain(context_mirror_sources(context), target)) {
+    if (target_items(context, target).count ||
+        texts_contain(context_mirror_sources(context), target)) {
+        return;
+    }
+    if (!text_equal_folded(bound, target)) {
         refuse(context, "name the target, or use the catalogue that claims this one",
                TEXT_JOIN(context->arena, target, " is an item of this estate, whose target is ",
                          bound));
+    } else if (!operation_failed(context->operation) && !target_exists(context, target) &&
+               !operation_failed(context->operation)) {
+        diagnostics_error(context->diagnostics, "missing_item", NOWHERE, "check its spelling",
+                          "there is no %s to wipe", target);
     }
 }
 
@@ -256,10 +264,10 @@ static void choose_wipings(struct wipe *wipe)
     bool is_named = texts_contain(wipe->targets, catalogue);
     choose_catalogue_action(wipe, is_named);
     FOR_EACH(target, wipe->targets) {
-        check_not_logical(context, *target);
         if (text_starts_with(*target, "Report/")) {
             refuse(context, "use 'weaver unbind'", "a Report holds no data to wipe");
         }
+        check_unclaimed(context, *target);
         LIST_PUSH(wipe->arena, wipe->wipings,
                   (struct wiping){*target, true,
                                   wipe->removes_catalogue || !text_equal(*target, catalogue)});

@@ -31,6 +31,9 @@ void wipe_keep_source(struct context *context, struct wiping *wiping);
 struct texts targets_named(struct context *context);
 struct texts target_items(const struct context *context, const char *target);
 
+/* Where that cannot be told, it is taken to. A failure to ask comes with a diagnostic. */
+bool target_exists(struct context *context, const char *target);
+
 /* Removes the catalogue's claims on them. */
 void targets_forget(struct context *context, struct texts targets);
 

@@ -121,8 +121,9 @@ void tmdl_remove(struct tmdl *node)
     siblings->count = kept;
 }
 
-void tmdl_gather(struct arena *arena, const struct tmdl *node, const char *kind,
-                 struct tmdl_list *found)
+/* Everything beneath `node` of this kind, or of any if that is NULL, parents first. */
+static void tmdl_gather(struct arena *arena, const struct tmdl *node, const char *kind,
+                        struct tmdl_list *found)
 {
     FOR_EACH(child, node->children) {
         if (!kind || tmdl_is(*child, kind, NULL)) {

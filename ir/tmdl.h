@@ -66,10 +66,6 @@ struct tmdl *tmdl_add(struct arena *arena, struct tmdl *parent, struct tmdl node
 void tmdl_set(struct arena *arena, struct tmdl *parent, const char *kind, const char *text);
 void tmdl_remove(struct tmdl *node);
 
-/* Everything beneath `node` of this kind, or of any if that is NULL, parents first. */
-void tmdl_gather(struct arena *arena, const struct tmdl *node, const char *kind,
-                 struct tmdl_list *found);
-
 bool model_is_part(const char *path);
 void model_add_part(struct arena *arena, struct model *model, const char *path,
                     const struct source_file *source, struct diagnostics *diagnostics);

@@ -46,6 +46,9 @@ static struct span span_of(const struct parser *parser, const struct line *line)
 static bool refuse(struct parser *parser, const struct line *line, const char *remedy,
                    const char *message)
 {
+    if (strstr(line->text, "\xC2\xA0")) {
+        remedy = "it holds a no-break space, as pasted text does: retype its spaces";
+    }
     return diagnostics_error(parser->diagnostics, "syntax_error", span_of(parser, line), remedy,
                              "%s", message);
 }
@@ -227,7 +230,9 @@ struct tmdl *tmdl_read(struct arena *arena, const struct source_file *source,
         bool is_sound = read_head(&parser, line, node);
         if (is_sound && !fits) {
             refuse(&parser, line, "indent each level by one tab or four spaces",
-                   "this line's indentation matches nothing that it could belong to");
+                   level == DEEPEST
+                       ? "this TMDL nests more than 64 levels deep"
+                       : "this line's indentation matches nothing that it could belong to");
         }
         if (fits) {
             depth = level + 1;

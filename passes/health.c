@@ -100,8 +100,8 @@ static void judge_load(struct judge *judge, struct ancestry ancestry, int64_t as
     if (text_equal(standing->result, "Rejected")) {
         FIND(judge, AMBER, "load_rejected", "the last load rejected rows");
     }
-    bool is_old =
-        standing->completed<as_of, is_behind = ancestry.settled.instant> standing->completed;
+    bool is_old = standing->completed < as_of;
+    bool is_behind = ancestry.settled.instant > standing->completed;
     if (!(is_old || is_behind || ancestry.unestablished) || is_static(judge)) {
         return;
     }

@@ -104,6 +104,7 @@ def test_csv_keeps_every_value_and_row(project):
         ("weaver workf", "workflow"),
         ("weaver load --anc", "--ancestors"),
         ("weaver init --sem", "--semantic-model"),
+        ("weaver execute tsql X --format = c", "csv"),
         ("weaver execute ts", "tsql"),
         ("weaver execute tsql X --format c", "csv"),
     ],

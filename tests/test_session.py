@@ -39,6 +39,11 @@ def test_a_workflow_runs_in_order_under_one_id(project):
         ("session", "cannot run 'session'"),
         ("load --workspace Other", "cannot move to"),
         (7, "a command line"),
+        ("load --name '('", "not a valid pattern"),
+        ("load Shop", "not an item"),
+        ("health --as-of noon", "ISO 8601"),
+        ("test --catalogue Books", "not a valid catalogue"),
+        ("execute tsql Warehouse/Shop", "exactly one of"),
     ],
 )
 def test_one_bad_entry_runs_none(project, entry, mention):
@@ -148,3 +153,29 @@ def test_enter_retries_and_escape_leaves(project):
         terminal.finish(status=1)
     with Terminal(project, "load", "--name", "Nothing", "--non-interactive") as terminal:
         assert "retry" not in terminal.finish(status=1)
+
+
+def test_names_with_spaces_workflows_and_models_are_completed(project):
+    project.table("Sales.A", "SELECT 1 AS N", item="Warehouse/Café till")
+    project.write("PowerBI/Shop/Sums.tmdl", "model Model")
+    workflow(project, "check")
+    history = {"WEAVER_SESSION_HISTORY": str(project.root / "history")}
+    with Terminal(project, "session", environment=history) as terminal:
+        for keys, answer in [
+            ("build --item Warehouse/Café\t--dry-run", "Build"),
+            ("graph 'Warehouse/Café t\t", "Sales.A"),
+            ("graph Sem\t--format json", '"semantic_model"'),
+            ("workflow g\t--yes", "Commands completed: 1"),
+            ("weaver help wipe", "Usage: weaver wipe"),
+        ]:
+            terminal.expect("weaver> ")
+            terminal.send(keys + "\n")
+            assert "error" not in terminal.expect(answer)
+        terminal.expect("weaver> ")
+        terminal.send("weaver exit\n")
+        terminal.finish()
+    assert "Usage: weaver mirror" in project.run("help", "mirror").stdout
+    assert "Sales.A" in project.run("graph", "Warehouse/Café till/").stdout
+    assert (
+        "42" in piped(project, "SELECT 42", "execute", "tsql", "Warehouse/A", "--file", "-").stdout
+    )

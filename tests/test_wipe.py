@@ -93,6 +93,7 @@ def test_an_items_name_is_not_taken_for_its_target(project):
     project.table("S.Base", "SELECT 1 AS Id")
     project.run("build", "--item", f"{ITEM}=Warehouse/Mine")
     assert "whose target is Warehouse/Mine" in project.fail("wipe", ITEM, "--yes")["message"]
+    assert project.fail("wipe", "Warehouse/Mien", "--yes")["code"] == "missing_item"
 
 
 def test_unbind_touches_no_target(project):

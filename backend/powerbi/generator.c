@@ -144,6 +144,11 @@ static void load(const struct generation *generation, const struct definition *d
     add_call(generation->arena, &action->steps, "bind_connections", NULL);
     LIST_PUSH(generation->arena, action->steps, warn);
     add_call(generation->arena, &action->steps, "refresh", NULL);
+    struct step refuse = {STEP_IF, .name = "refresh_failure"};
+    LIST_PUSH(generation->arena, refuse.steps,
+              (struct step){STEP_REFUSE, .name = "refresh_failed", .fill = true,
+                            .message = "{{refresh_failure}}"});
+    LIST_PUSH(generation->arena, action->steps, refuse);
 }
 
 static void batch(const struct generation *generation, const struct document *document,

@@ -79,6 +79,10 @@ static int refuse_command(struct arena *arena, const char *word)
 
 int dispatch(int count, char **words)
 {
+    if (count > 1 && text_equal(words[0], "help")) {
+        memmove((void *)words, (const void *)(words + 1), (size_t)(count - 1) * sizeof *words);
+        words[count - 1] = "--help";
+    }
     if (count < 1 || TEXT_IS_ONE_OF(words[0], "--help", "-h", "help")) {
         return print_overview();
     }

@@ -69,6 +69,8 @@ static void write_bash(struct buffer *output, struct arena *arena)
     buffer_add(output, "_weaver() {\n"
                        "  local current=${COMP_WORDS[COMP_CWORD]} words=\n"
                        "  local previous=${COMP_WORDS[COMP_CWORD-1]}\n"
+                       "  [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD-2]}\n"
+                       "  [[ $current != = ]] || current=\n"
                        "  case \"${COMP_WORDS[*]:1:COMP_CWORD-1} \" in\n  ' ') words='--help");
     FOR_COMMANDS(command) {
         BUFFER_ADD(output, " ", first_word(arena, *command));
@@ -184,6 +186,12 @@ static void add_manual_section(struct buffer *output, struct arena *arena,
                        arguments = command_arguments(arena, command);
     add_roff(output, ".SS ", TEXT_JOIN(arena, command->name, " ", command->arguments));
     add_roff(output, "", TEXT_JOIN(arena, command->summary, "."));
+    if (command->alias) {
+        add_roff(output, "",
+                 TEXT_JOIN(arena, "Also called ",
+                           texts_join(arena, texts_split(arena, command->alias, '|'), " or "),
+                           "."));
+    }
     FOR_EACH(argument, arguments) {
         add_roff(output, ".TP\n.I ", (*argument)->value);
         add_roff(output, "", (*argument)->help);

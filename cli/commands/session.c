@@ -47,6 +47,19 @@ static void add_paths(struct arena *arena, struct texts *words, const char *patt
     globfree(&found);
 }
 
+static void add_items(struct arena *arena, struct texts *words, const char *kind,
+                      const char *pattern)
+{
+    struct texts paths = {0};
+    add_paths(arena, &paths, pattern);
+    FOR_EACH(path, paths) {
+        const char *name = strrchr(*path, '/') + 1;
+        LIST_PUSH(
+            arena, *words,
+            TEXT_JOIN(arena, kind, text_slice(arena, name, (size_t)(strrchr(name, '.') - name))));
+    }
+}
+
 static struct texts complete(struct arena *arena, void *context, const char *before)
 {
     (void)context;
@@ -73,7 +86,16 @@ static struct texts complete(struct arena *arena, void *context, const char *bef
     if (position < arguments.count && option_choices(arena, arguments.items[position]).count) {
         return option_choices(arena, arguments.items[position]);
     }
-    add_paths(arena, &words, "{Warehouse/*,Lakehouse/*,PowerBI/*,*.wvp}");
+    if (text_equal(command->name, "workflow")) {
+        struct texts names = workflow_names(arena);
+        FOR_EACH(name, names) {
+            LIST_PUSH(arena, words, *name);
+        }
+        return words;
+    }
+    add_paths(arena, &words, "{Warehouse/*,Lakehouse/*,PowerBI/*,*.wvp,*.yml}");
+    add_items(arena, &words, "SemanticModel/", "PowerBI/*/*.{SemanticModel,tmdl}");
+    add_items(arena, &words, "Report/", "PowerBI/*/*.Report");
     return words;
 }
 
@@ -120,7 +142,7 @@ static void print_help(void)
             printf("  %-12s%s\n", (*command)->name, (*command)->summary);
         }
     }
-    printf("  %-12s%s\n\n'COMMAND --help' gives a command's options.\n", "exit", "Leave");
+    printf("  %-12s%s\n\n'help COMMAND' gives a command's options.\n", "exit", "Leave");
     fflush(stdout);
 }
 
@@ -147,10 +169,16 @@ static void run_line(struct prompt *prompt, const char *line)
 {
     struct arena *arena = arena_create();
     const char *text = text_trim(arena, line);
+    text = text_starts_with(text, "weaver ") ? text_trim(arena, text + strlen("weaver")) : text;
+    text = text_starts_with(text, "help ") ? TEXT_JOIN(arena, text + strlen("help "), " --help")
+                                           : text;
     if (TEXT_IS_ONE_OF(text, "exit", "quit")) {
         prompt->is_over = true;
-    } else if (TEXT_IS_ONE_OF(text, "help", "?")) {
+    } else if (TEXT_IS_ONE_OF(text, "help", "?", "weaver", "--help", "-h")) {
         print_help();
+    } else if (text_equal(text, "--version")) {
+        puts("weaver " WEAVER_VERSION);
+        fflush(stdout);
     } else if (text[0] && text[0] != '#' && !run_entry(prompt, arena, text) && prompt->editor) {
         /* The rest of a pasted block assumed that this would succeed. */
         tcflush(STDIN_FILENO, TCIFLUSH);

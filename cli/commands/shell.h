@@ -41,4 +41,7 @@ bool entry_parse(struct arena *arena, const char *text, struct span span, struct
 
 struct command_result shell_run(struct shell *shell, const struct entry *entry);
 
+/* workflow.c: those in the current folder's file, if it is sound. */
+struct texts workflow_names(struct arena *arena);
+
 #endif

@@ -1,36 +1,62 @@
 /* weaver workflow: a named list of commands, all checked and confirmed before the first runs. */
 #include "cli/commands/shell.h"
 #include "cli/terminal.h"
+#include "driver/rehearsal.h"
 #include "driver/workspace.h"
 #include "ir/yaml_tree.h"
 #include "support/hash.h"
 
+#define WORKFLOW_FILE "workflow.yml"
+
 struct entry_list LIST_OF(struct entry);
 
-static const struct yaml *find_workflow(struct operation *operation)
+/* NULL comes with a diagnostic. */
+static const struct yaml *read_workflows(struct arena *arena, const char *path,
+                                         struct diagnostics *diagnostics)
 {
-    const struct request *request = &operation->request;
-    const char *path = request->file ? request->file : "workflow.yml";
-    const struct source_file *file =
-        source_read(operation->arena, path, path, operation->diagnostics);
-    const struct yaml *root =
-        file ? yaml_parse(operation->arena, yaml_whole_file(file), operation->diagnostics) : NULL;
+    const struct source_file *file = source_read(arena, path, path, diagnostics);
+    const struct yaml *root = file ? yaml_parse(arena, yaml_whole_file(file), diagnostics) : NULL;
     if (!root) {
         return NULL;
     }
     const struct yaml *all = root->kind == YAML_IS_MAPPING ? yaml_member(root, "workflows") : NULL;
     if (!all || all->kind != YAML_IS_MAPPING) {
-        diagnostics_error(operation->diagnostics, "invalid_workflow", all ? all->span : root->span,
+        diagnostics_error(diagnostics, "invalid_workflow", all ? all->span : root->span,
                           "write 'workflows:', and under it each name with a list of commands",
                           "this file defines no workflows");
         return NULL;
     }
+    return all;
+}
+
+static struct texts names_in(struct arena *arena, const struct yaml *all)
+{
+    struct texts names = {0};
+    for (size_t index = 0; all && index < all->members.count; index++) {
+        LIST_PUSH(arena, names, all->members.items[index]->key->text);
+    }
+    return names;
+}
+
+struct texts workflow_names(struct arena *arena)
+{
+    struct diagnostics *ignored = diagnostics_create();
+    struct texts names = names_in(arena, read_workflows(arena, WORKFLOW_FILE, ignored));
+    diagnostics_destroy(ignored);
+    return names;
+}
+
+static const struct yaml *find_workflow(struct operation *operation)
+{
+    const struct request *request = &operation->request;
+    const char *path = request->file ? request->file : WORKFLOW_FILE;
+    const struct yaml *all = read_workflows(operation->arena, path, operation->diagnostics);
+    if (!all) {
+        return NULL;
+    }
     const struct yaml *workflow = yaml_member(all, request->workflow);
     if (!workflow) {
-        struct texts names = {0};
-        FOR_EACH(member, all->members) {
-            LIST_PUSH(operation->arena, names, (*member)->key->text);
-        }
+        struct texts names = names_in(operation->arena, all);
         const char *listed =
             TEXT_JOIN(operation->arena, "it has: ", texts_join(operation->arena, names, ", "));
         diagnostics_error(operation->diagnostics, "unknown_workflow", NOWHERE,
@@ -50,8 +76,8 @@ static void check_estate(struct shell *shell, struct operation *trial, const cha
     const struct request *request = &trial->request;
     const struct configuration *bound = host_configuration(shell->host);
     struct configuration own;
-    if ((!request->workspace && !request->workspace_config) ||
-        !workspace_resolve(trial->arena, request, shell->host, &own, trial->diagnostics)) {
+    if (!workspace_resolve(trial->arena, request, shell->host, &own, trial->diagnostics) ||
+        (!request->workspace && !request->workspace_config)) {
         return;
     }
     const char *workspace = own.estate.workspace ? own.estate.workspace : "(none)";
@@ -75,7 +101,10 @@ static void rehearse(struct shell *shell, const struct entry *entry, struct span
         diagnostics_error(trial.diagnostics, "usage", NOWHERE, "list the commands themselves",
                           "a workflow cannot run '%s'", entry->command->name);
     } else if (command_parse(entry->command, entry->count, entry->words, &trial) == PARSE_RUN) {
-        check_estate(shell, &trial, workspace);
+        request_rehearse(&trial, entry->command->name);
+        if (!text_equal(entry->command->name, "initialise")) {
+            check_estate(shell, &trial, workspace);
+        }
     }
     struct diagnostic_list found = diagnostics_sorted(trial.diagnostics);
     FOR_EACH(fault, found) {

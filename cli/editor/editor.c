@@ -34,19 +34,34 @@ static size_t common_length(struct texts words)
     return text_valid_length(words.items[0], length);
 }
 
+/* Of the word at the cursor, after any opening quote. `quote` is set to the one that is open. */
+static const char *word_start(const LineInfo *typed, char *quote)
+{
+    const char *start = typed->buffer;
+    *quote = 0;
+    for (const char *next = start; next < typed->cursor; next++) {
+        if (*quote && *next == *quote) {
+            *quote = 0;
+        } else if (!*quote && strchr(" \"'", *next)) {
+            *quote = (char)(*next == ' ' ? 0 : *next);
+            start = next + 1;
+        }
+    }
+    return start;
+}
+
 static unsigned char complete(EditLine *line, int key)
 {
     (void)key;
     struct editor *editor;
     el_get(line, EL_CLIENTDATA, &editor);
     const LineInfo *typed = el_line(line);
-    const char *start = typed->cursor;
-    while (start > typed->buffer && start[-1] != ' ') {
-        start--;
-    }
+    char quote;
+    const char *start = word_start(typed, &quote);
     struct arena *arena = arena_create();
     size_t length = (size_t)(typed->cursor - start);
-    const char *before = text_slice(arena, typed->buffer, (size_t)(start - typed->buffer));
+    const char *before =
+        text_slice(arena, typed->buffer, (size_t)(start - typed->buffer) - (quote != 0));
     struct texts candidates = editor->completer(arena, editor->context, before), matches = {0};
     FOR_EACH(word, candidates) {
         if (strncmp(*word, start, length) == 0) {
@@ -54,10 +69,15 @@ static unsigned char complete(EditLine *line, int key)
         }
     }
     size_t common = matches.count ? common_length(matches) : 0;
-    if (matches.count == 1) {
-        el_insertstr(line, TEXT_JOIN(arena, matches.items[0] + length, " "));
-    } else if (common > length) {
-        el_insertstr(line, text_slice(arena, matches.items[0] + length, common - length));
+    if (matches.count == 1 || common > length) {
+        const char *word = text_slice(arena, matches.items[0], common);
+        bool opens = !quote && strchr(word, ' ');
+        el_deletestr(line, (int)mbstowcs(NULL, text_slice(arena, start, length), 0));
+        el_insertstr(line, TEXT_JOIN(arena, opens ? "\"" : "", word));
+        quote = (char)(opens ? '"' : quote);
+        if (matches.count == 1) {
+            el_insertstr(line, TEXT_JOIN(arena, (char[]){quote, '\0'}, " "));
+        }
     } else if (matches.count) {
         printf("\n%s\n", texts_join(arena, matches, "  "));
     }

@@ -1,5 +1,6 @@
 /* An item's files, and a model's layers: its native definition, the policy, then its overlay. */
 #include "frontend/powerbi/powerbi.h"
+#include "ir/review.h"
 #include "support/file.h"
 
 #include <errno.h>
@@ -10,13 +11,8 @@ enum {
 
 const struct source_file *power_bi_source(struct walk *walk, const char *path)
 {
-    struct source_file *source = source_read(
-        walk->arena, TEXT_JOIN(walk->arena, walk->root, "/", path), path, walk->diagnostics);
-    /* TMDL is all lines, so a file that ends them with CR alone would be one. */
-    if (source && !strchr(source->text, '\n')) {
-        source->text = texts_join(walk->arena, texts_split(walk->arena, source->text, '\r'), "\n");
-    }
-    return source;
+    return source_read(walk->arena, TEXT_JOIN(walk->arena, walk->root, "/", path), path,
+                       walk->diagnostics);
 }
 
 static bool is_definition(const char *inner)
@@ -89,12 +85,7 @@ void read_item_files(struct walk *walk, struct item *item, const char *folder)
 
 const struct carried_file *item_file(const struct item *item, const char *path)
 {
-    FOR_EACH(file, item->power_bi->files) {
-        if (text_equal(file->path, path)) {
-            return file;
-        }
-    }
-    return NULL;
+    return review_find_file(item->power_bi->files, path);
 }
 
 static bool read_native(struct walk *walk, struct item *item, const char *folder)

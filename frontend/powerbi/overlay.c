@@ -92,7 +92,7 @@ static struct tmdl_list find_matches(struct merger *merger, const struct tmdl *p
         return model_objects(merger->arena, merger->model, edit->kind, edit->name);
     }
     FOR_EACH(child, parent->children) {
-        if (tmdl_is(*child, edit->kind, NULL) &&
+        if (tmdl_is(*child, edit->kind, edit->name) &&
             text_equal(identity_of(merger, *child), identity)) {
             LIST_PUSH(merger->arena, matches, *child);
         }

@@ -72,6 +72,19 @@ static bool check_annotation(struct composer *composer, const struct tmdl *annot
                             "is not a boolean");
 }
 
+/* It is in another namespace, so it passes through, which is unlikely to be what was meant. */
+static void warn_of_case(struct composer *composer, const struct tmdl *annotation)
+{
+    for (const struct annotation_rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
+        if (tmdl_is(annotation, "annotation", rule->name) &&
+            !text_starts_with(annotation->name, "Weaver.")) {
+            diagnostics_warning(composer->compilation->diagnostics, "invalid_annotation",
+                                annotation->span, TEXT_JOIN(composer->arena, "write ", rule->name),
+                                "%s does nothing, as case matters", annotation->name);
+        }
+    }
+}
+
 static void hide_matches(struct composer *composer, const struct tmdl *annotation)
 {
     struct arena *arena = composer->arena;
@@ -141,6 +154,7 @@ static void compose(struct composer *composer)
     size_t faults = diagnostics_error_count(diagnostics);
     bool hides_keys = false;
     FOR_EACH(annotation, all) {
+        warn_of_case(composer, *annotation);
         if ((*annotation)->name && text_starts_with((*annotation)->name, "Weaver.") &&
             check_annotation(composer, *annotation)) {
             LIST_PUSH(composer->arena, ours, *annotation);

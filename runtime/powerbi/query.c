@@ -185,6 +185,9 @@ static bool check_columns(struct rest *rest, const struct reply *expected,
 {
     struct map positions = {0};
     FOR_EACH(name, expected->columns) {
+        if (TEXT_IS_ONE_OF(*name, "_weaver_side", "_weaver_sk")) {
+            return invalid(rest, "Weaver reserves the column name ", *name);
+        }
         if (**name && map_add(rest->arena, &positions, text_fold(rest->arena, *name), name)) {
             return invalid(rest, "its SQL repeats the column ", *name);
         }

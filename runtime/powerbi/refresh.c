@@ -118,7 +118,7 @@ static const char *start_refresh(struct connection *connection, const char *path
     return id;
 }
 
-static bool fail_refresh(struct rest *rest, const json_t *state)
+static const char *failure_of(struct rest *rest, const json_t *state)
 {
     const json_t *messages = json_at(state, "messages");
     const char *status = json_text_at(state, "extendedStatus");
@@ -129,7 +129,7 @@ static bool fail_refresh(struct rest *rest, const json_t *state)
             texts_add(rest->arena, &reasons, message);
         }
     }
-    return rest_fail(rest, "refresh_failed", NULL, "the refresh ended as %s%s%s",
+    return TEXT_JOIN(rest->arena, "the refresh ended as ",
                      status ? status : json_text_at(state, "status"), reasons.count ? ": " : "",
                      texts_join(rest->arena, reasons, "; "));
 }
@@ -171,13 +171,12 @@ bool refresh_model(struct connection *connection, const struct call *call, struc
         }
         status = json_text_at(state->json, "status");
     }
-    if (!text_equal(status, "Completed")) {
-        return fail_refresh(rest, state->json);
-    }
-    json_t *details =
-        json_pack("{ss ss ss? ss? sn sb}", "status", status, "request_id", id, "start_time",
-                  json_text_at(state->json, "startTime"), "end_time",
-                  json_text_at(state->json, "endTime"), "error_message", "succeeded", true);
+    const char *failure = text_equal(status, "Completed") ? NULL : failure_of(rest, state->json);
+    json_t *details = json_pack("{ss ss ss? ss? ss? sb}", "status", status, "request_id", id,
+                                "start_time", json_text_at(state->json, "startTime"), "end_time",
+                                json_text_at(state->json, "endTime"), "error_message", failure,
+                                "succeeded", !failure);
+    reply_add_value(reply, "refresh_failure", text_copy(reply->arena, failure ? failure : ""));
     char *text = json_dumps(rest_keep(rest, details), JSON_COMPACT);
     reply_add_value(reply, "details", text_copy(reply->arena, text));
     free(text);

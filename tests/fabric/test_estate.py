@@ -5,7 +5,7 @@ from fabric.routes.onelake import add_lakehouse
 from support.power_bi import FOLDER, MODEL, OVERLAY, write_estate, write_sources, write_validation
 from support.project import ITEM, document
 from test_mirror import SPARK_WRITES, attempt
-from test_wipe import DEV, write_lakehouse
+from test_wipe import write_lakehouse
 
 
 def statuses(report):
@@ -164,18 +164,23 @@ def test_a_mirrored_lakehouse_spares_its_source(spark, cloud, sql):
     assert (files(lake / "Tables/S"), files(lake / "Files")) == before
 
 
-def test_spark_on_fabric_cannot_write_through_a_shortcut(spark, cloud, sql):
+def test_spark_cannot_write_to_a_source_in_another_workspace(spark, cloud, sql):
     write_lakehouse(spark)
-    lake, _ = add_lakehouse(cloud, "Lake"), add_lakehouse(cloud, "Pond")
-    cloud.add_item(cloud.home, "Warehouse", "Dev", connectionString=sql.address)
+    lake = add_lakehouse(cloud, "Lake")
     spark.deploy()
-    spark.run("mirror", *DEV, "--item", "Lakehouse/Lake=Lakehouse/Pond", "--yes")
+    cloud.home = cloud.add_workspace("Mine")
+    add_lakehouse(cloud, "Lake")
+    cloud.add_item(cloud.home, "Warehouse", "Dev", connectionString=sql.address)
+    settings = "catalogue: Warehouse/Dev\nmirror: Sales/Warehouse/Catalogue\n"
+    spark.write("workspace-config.yml", f"workspace: Mine\nenvironment: Shared/Runtime\n{settings}")
+    spark.run("mirror", "--item", "Lakehouse/Lake", "--yes")
+    assert spark.json("health")["sections"]["load"]["counts"] == {"succeeded": 3}
     before = sorted(lake.rglob("*"))
     onelake = "abfss://Sales@onelake.dfs.fabric.microsoft.com"
     attempts = [
-        *(code for code in SPARK_WRITES if "deltalake" not in code),
+        *(code for code in SPARK_WRITES if "deltalake" not in code and "resolve()" not in code),
         f"rows.write.parquet('{onelake}/Lake.Lakehouse/Files/out')",
         "rows.write.parquet('Files/S/Drop/out')",
     ]
-    assert all("this one mirrors" in outcome for outcome in attempt(spark, attempts, *DEV))
+    assert all("this one mirrors" in outcome for outcome in attempt(spark, attempts))
     assert sorted(lake.rglob("*")) == before

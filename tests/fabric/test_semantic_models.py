@@ -96,7 +96,12 @@ def test_a_refresh_needs_no_catalogue(alone, cloud):
     assert state["sources"][0]["id"] == "a"
 
     state["refresh"] = {"status": "Failed", "messages": [{"message": "No credentials."}]}
-    assert "Failed: No credentials." in alone.fail("load", MODEL)["message"]
+    state["sources"] = [{"connectionDetails": details | {"path": "other;db"}}]
+    failure = alone.json("load", MODEL, status=1)
+    assert "Failed: No credentials." in failure["error"]["message"]
+    [node] = failure["report"]["nodes"]
+    assert (node["status"], node["rows"]["status"]) == ("failed", "Failed")
+    assert node["rows"]["request_id"] in cloud.state["refreshes"]
     sent = len(cloud.calls("POST", "/refreshes"))
     cloud.inject("POST", "/refreshes", DROP_AFTER)
     assert alone.fail("load", MODEL)["code"] == "outcome_unknown"
@@ -184,7 +189,7 @@ def test_ctrl_c_cancels_a_refresh(alone, cloud):
     with Terminal(alone, "load", MODEL) as terminal:
         assert polled.wait(90)
         terminal.send("\x03")
-        assert "interrupted" in terminal.finish(status=1)
+        assert "the refresh was cancelled" in terminal.finish(status=1)
     assert not cloud.state["refreshes"]
 
 

@@ -101,7 +101,7 @@ class Guard:
         if address.scheme in ("", "file"):
             path = unquote(address.path) if address.scheme else location
             folder, name = (path, "") if follows else os.path.split(path.rstrip("/"))
-            spellings = [os.path.join(os.path.realpath(folder), name)]
+            spellings = [os.path.abspath(path), os.path.join(os.path.realpath(folder), name)]
         for spelling, (mark, owner) in itertools.product(spellings, self._marks.items()):
             if mark in _folded(spelling):
                 raise Failure(
