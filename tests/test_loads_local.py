@@ -106,3 +106,8 @@ def test_evidence_goes_with_its_table(project, item):
     project.run("build", "--yes")
     assert item.lacks("Dropped_Reject") and item.lacks("Renamed_Staging")
     assert item.catalogue("Evidence", "Tables") == {}
+
+
+def test_a_path_that_duckdb_would_misread_is_refused(project):
+    project.table("Sales.A", "SELECT 1 AS Id")
+    assert "its path holds '?'" in project.fail("build", "--data-dir", "why?")["message"]

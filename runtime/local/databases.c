@@ -4,6 +4,7 @@
 #include "runtime/local/local.h"
 #include "support/file.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 
@@ -35,11 +36,23 @@ static bool run_on(struct engine *engine, const struct database *database, const
 
 #define ATTACH(options) "ATTACH {{'path'}} AS {{\"target\"}} (TYPE duckdb, " options ")"
 
+/* DuckDB takes what follows one for the query of an address, and misplaces the file's log. */
+static bool holds_question_mark(const struct engine *engine, const struct database *database)
+{
+    char folder[PATH_MAX];
+    return strchr(database->target, '?') ||
+           (realpath(engine->folder, folder) && strchr(folder, '?'));
+}
+
 /* Returns why it cannot be opened, or NULL. Called with the engine's `opening` lock. */
 static const char *open_database(struct engine *engine, struct database *database)
 {
     struct reply reply = {engine->arena};
     const char *sql = ATTACH("READ_ONLY");
+    if (holds_question_mark(engine, database)) {
+        return TEXT_JOIN(engine->arena, "DuckDB cannot keep ", database->path,
+                         ", as its path holds '?'");
+    }
     if (engine->access == ACCESS_WRITE && !database->is_read_only) {
         /* Small blocks keep an estate of many small tables small and quick to write. Any smaller
          * than this, and large tables compress and scan noticeably worse. */
@@ -83,10 +96,11 @@ bool local_attach(struct engine *engine, const char *target, bool create,
         }
     }
     pthread_mutex_unlock(&engine->opening);
-    return !error || diagnostics_error(diagnostics, "data_folder", NOWHERE,
-                                       "close any program that has the file open, and check that "
-                                       "the data folder is writable and has room",
-                                       "%s", error);
+    return !error ||
+           diagnostics_error(
+               diagnostics, "data_folder", NOWHERE,
+               "close any program that has the file open, or choose another folder with --data-dir",
+               "%s", error);
 }
 
 struct closing {
