@@ -24,7 +24,7 @@ struct texts targets_named(struct context *context)
     FOR_EACH(given, context->request->items) {
         const char *target = *given, *catalogue = context->configuration.estate.catalogue;
         enum item_kind kind;
-        if (!item_parse(target, &kind) || !fabric_name_is_valid(item_name(target))) {
+        if (!item_parse(target, &kind)) {
             diagnostics_error(context->diagnostics, "invalid_request", NOWHERE,
                               "write Kind/Name, such as Warehouse/Sales", "'%s' is not a target",
                               target);

@@ -10,10 +10,13 @@ struct settings {
 
 static void refuse(struct settings *settings, const struct yaml *value, const char *form)
 {
+    const char *remedy = strchr(form, '<')
+                             ? "a Fabric name is not empty and holds none of / \\ : * ? \" < > |"
+                             : NULL;
     settings->failed = !diagnostics_error(
         settings->diagnostics, "invalid_configuration", value->span,
-        "a Fabric name is not empty and holds none of / \\ : * ? \" < > |", "%s must be %s",
-        value->key ? value->key->text : "the configuration", form);
+        text_equal(form, "a mapping") ? "write lines of the form 'key: value'" : remedy,
+        "%s must be %s", value->key ? value->key->text : "the configuration", form);
 }
 
 /* The value of an optional key, or NULL. */

@@ -30,6 +30,13 @@ struct power_bi {
     bool binds_data_sources;
 };
 
+/* In place of an installed item's hash while it is being deployed, and after a failure. */
+#define HASH_UNVERIFIED "unverified"
+
+/* The service lists no objects, so its inventory has one entry, in schema _, for each item that
+ * is not there. */
+#define ITEM_MISSING "Missing"
+
 /* The statement that gives the rows with which the latest validation failed. */
 #define DIFFERING_ROWS "SHOW DIFFERING ROWS"
 

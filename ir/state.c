@@ -1,5 +1,6 @@
 #include "ir/state.h"
 
+#include "ir/power_bi.h"
 #include "support/hash.h"
 
 const struct record_type standing_record = {
@@ -209,7 +210,12 @@ const char *state_fingerprint(struct arena *arena, const struct state *state, co
 {
     const struct installed *installed = state_find(state, id->text);
     if (installed && !installed->shape) {
-        return installed->hash;
+        bool is_missing =
+            item_kind_is_power_bi(id->item_kind) && !id->name &&
+            map_get(&state->inventory_by_address,
+                    address_of(arena, installed->target, OBJECT_VIEW, "_", ITEM_MISSING));
+        return is_missing ? hash_short(arena, installed->hash, strlen(installed->hash))
+                          : installed->hash;
     }
     const struct physical *physical = state_find_physical(arena, state, target, id);
     const char *shape = physical ? physical_shape(arena, physical) : FINGERPRINT_ABSENT;

@@ -1,6 +1,7 @@
 /* Judges loads, validations and the installation. It reads no clock: the caller says when. */
 #include "passes/health.h"
 
+#include "ir/power_bi.h"
 #include "passes/select.h"
 #include "support/clock.h"
 
@@ -186,6 +187,9 @@ static void judge_records(struct judge *judge, struct map *addresses)
         FIND(judge, RED, "not_installed", "it is declared, but _.Registry does not certify it");
     } else if (!is_registered && object_kind_is_validation(object->kind)) {
         FIND(judge, RED, "missing_validation_artefact", "_.Registry does not list its code");
+    }
+    if (text_equal(object->hash, HASH_UNVERIFIED)) {
+        FIND(judge, RED, "not_installed", "its last deployment did not finish");
     }
     if (!item || !text_equal(item->target, object->target)) {
         FIND(judge, RED, "installation_inconsistent", "it was built in ", object->target,

@@ -1,6 +1,7 @@
 /* A run from start to end: lock, verify, schedule, record. */
 #include "runtime/authored.h"
 #include "runtime/borrow.h"
+#include "runtime/deployments.h"
 #include "runtime/load.h"
 #include "runtime/record.h"
 #include "runtime/resume.h"
@@ -133,7 +134,7 @@ static bool start(struct run *run)
 {
     return (!run->options.resume || resume_skip_finished(run)) &&
            session_attach(run->session, run->targets, true, run->diagnostics) &&
-           record_start(run) && history_read(run);
+           record_start(run) && withdraw_deployments(run) && history_read(run);
 }
 
 static bool perform(struct run *run)

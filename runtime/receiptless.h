@@ -52,8 +52,8 @@ static inline enum step_outcome discard_no_receipts(struct connection *connectio
 #pragma GCC diagnostic pop
 
 #define RECEIPTLESS_OPERATIONS                                                                     \
-    .attach = attach_nothing, .inspect = inspect_nothing, .set_crowded = ignore_crowding,          \
-    .cancel = ignore_connection, .insert = insert_nothing, .read_receipts = read_no_receipts,      \
+    .attach = attach_nothing, .set_crowded = ignore_crowding, .cancel = ignore_connection,         \
+    .insert = insert_nothing, .read_receipts = read_no_receipts,                                   \
     .discard_receipts = discard_no_receipts
 
 /* Adds one named value to the reply of a call. It borrows both. */

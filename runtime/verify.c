@@ -1,5 +1,6 @@
 #include "runtime/verify.h"
 
+#include "ir/power_bi.h"
 #include "runtime/structure.h"
 
 enum {
@@ -32,7 +33,8 @@ static bool check_fingerprints(struct run *run, const struct state *state, struc
             state_fingerprint(run->arena, state, bindings_find(run->plan->targets, id.item), &id);
         if (text_equal(found, fingerprint->after)) {
             map_set(run->arena, in_place, fingerprint->object, fingerprint);
-        } else if (!text_equal(found, fingerprint->before) && count++ < MOST_NAMED) {
+        } else if (!TEXT_IS_ONE_OF(found, HASH_UNVERIFIED, fingerprint->before) &&
+                   count++ < MOST_NAMED) {
             BUFFER_ADD(&moved, "\n    ", id.text, " ", describe_move(run, &id, found));
         }
     }

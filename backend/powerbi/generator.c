@@ -126,6 +126,13 @@ static void build(const struct generation *generation, const struct change *chan
             TEXT_JOIN(generation->arena, "select ", linked->id, " too, or build it first"),
             "%s reads %s, which is not installed", document->item->id, linked->id);
     }
+    const char *installed = change->installed ? change->installed->hash : NULL;
+    if (TEXT_IS_ONE_OF(installed, HASH_UNVERIFIED, document->hash)) {
+        action->reason = text_equal(installed, HASH_UNVERIFIED)
+                             ? "its last deployment did not finish"
+                             : "it is missing from the workspace";
+        action->resets_status = document->definition.has_load;
+    }
     LIST_PUSH(generation->arena, action->steps, (struct step){STEP_BODY});
     if (document->item->power_bi->binds_data_sources && document->definition.has_load) {
         add_call(generation->arena, &action->steps, "bind_connections", NULL);

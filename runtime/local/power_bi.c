@@ -40,6 +40,7 @@ static enum step_outcome skip(struct connection *connection, const struct call *
 
 ENGINE_EXPORT const struct engine_operations weaver_power_bi = {
     RECEIPTLESS_OPERATIONS,
+    .inspect = inspect_nothing,
     .open = open_engine,
     .close = close_engine,
     .connect = connect_to,

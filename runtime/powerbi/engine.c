@@ -16,6 +16,26 @@ static void close_engine(struct engine *engine)
     free(engine);
 }
 
+static bool inspect(struct engine *engine, struct arena *arena, struct texts targets,
+                    struct physical_list *inventory, struct diagnostics *diagnostics)
+{
+    struct rest rest = rest_open(engine->host, engine->workspace);
+    bool is_known = true;
+    for (size_t index = 0; is_known && index < targets.count; index++) {
+        const char *target = targets.items[index];
+        json_t *item;
+        is_known = fabric_find_item(&rest, rest.workspace,
+                                    text_slice(rest.arena, target, strcspn(target, "/")),
+                                    item_name(target), &item) ||
+                   rest_report(&rest, diagnostics);
+        if (is_known && !item) {
+            LIST_PUSH(arena, *inventory, (struct physical){target, "_", ITEM_MISSING, OBJECT_VIEW});
+        }
+    }
+    rest_close(&rest);
+    return is_known;
+}
+
 static struct connection *connect_to(struct engine *engine, const char *target)
 {
     struct connection *connection = memory_resize(NULL, sizeof *connection);
@@ -118,5 +138,5 @@ static enum step_outcome perform(struct connection *connection, const struct cal
 
 ENGINE_EXPORT const struct engine_operations weaver_engine = {
     RECEIPTLESS_OPERATIONS,   .open = open_engine, .close = close_engine, .connect = connect_to,
-    .disconnect = disconnect, .run = run,          .call = perform,
+    .disconnect = disconnect, .run = run,          .call = perform,       .inspect = inspect,
 };

@@ -36,6 +36,32 @@ def test_a_model_follows_its_sources(fabric, cloud, sql):
     assert len(cloud.calls("POST", "/refreshes")) == 2
 
 
+def test_a_model_that_may_not_be_as_installed_is_deployed_again(fabric, cloud):
+    def reasons():
+        changes = fabric.json("build", "--dry-run")["preview"]["plan"]["changes"]
+        return [change["reason"] for change in changes]
+
+    write_estate(fabric)
+    fabric.deploy()
+    fabric.write(f"{FOLDER}/Sums.tmdl", OVERLAY.replace("SUM(", "SUMM("))
+    fabric.run("plan", "--only", "build")
+    cloud.state["power_bi"]["distort"] = lambda model: model["tables"].pop()
+    fabric.fail("exec", "plan.wvp")
+    fabric.write(f"{FOLDER}/Sums.tmdl", OVERLAY)
+    assert reasons() == ["its last deployment did not finish"]
+    assert "did not finish" in fabric.run("health", status=1).stdout
+    del cloud.state["power_bi"]["distort"]
+    fabric.run("exec", "plan.wvp")
+    fabric.deploy()
+
+    items = cloud.home["items"]
+    cloud.home["items"] = {key: items[key] for key in items if items[key]["type"] == "Warehouse"}
+    assert reasons() == ["it is missing from the workspace"] * 2
+    fabric.run("build")
+    assert "not loaded since" in fabric.run("health", status=1).stdout
+    assert reasons() == []
+
+
 def test_dax_is_compared_with_sql(fabric, cloud):
     write_estate(fabric)
     same = {"[Id]": 1.0, "[Amount]": 2.5, "[Day]": "2030-01-02T00:00:00", "[Word]": "a"}

@@ -18,9 +18,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from weaver.relations import name_parts
 from weaver.worker.connection import Connection
 from weaver.worker.failure import Failure
-from weaver.worker.written_names import name_parts, written_by
+from weaver.worker.written_names import written_by
 
 AUTHORED = {"read", "setup", "rows", "deletes", "expected", "actual", "load_folder"}
 AUTHORED |= {"spark_sql", "python"}
@@ -42,22 +43,9 @@ _FOLLOWING_EVENTS = {"os.truncate", "os.chmod", "os.chown", "os.utime"}
 
 _SPARK_MODULES = ("pyspark.sql.{}", "pyspark.sql.connect.{}", "pyspark.sql.classic.{}")
 _FILE_WRITERS = ("save", "parquet", "csv", "json", "orc", "text", "xml", "start")
-_DELTA_WRITERS = [
-    "delete",
-    "update",
-    "merge",
-    "vacuum",
-    "restore",
-    "repair",
-    "cleanup_metadata",
-    "create_checkpoint",
-    "create_write_transaction",
-    "optimize",
-    "alter",
-    "restoreToVersion",
-    "restoreToTimestamp",
-    "upgradeTableProtocol",
-]
+_DELTA_WRITERS = ["delete", "update", "merge", "vacuum", "restore", "repair", "cleanup_metadata"]
+_DELTA_WRITERS += ["create_checkpoint", "create_write_transaction", "optimize", "alter"]
+_DELTA_WRITERS += ["restoreToVersion", "restoreToTimestamp", "upgradeTableProtocol"]
 
 
 def _folded(location: str) -> str:
@@ -82,7 +70,7 @@ class Guard:
         roots = [f"/{target.removeprefix('Lakehouse/')}.Lakehouse"]
         with contextlib.suppress(Failure):  # It may not exist yet, or any more.
             address = urlsplit(self._connection.host.lakehouse(target).spark_root)
-            roots.append(address.path)
+            roots.append(os.path.realpath(address.path))
         return roots + ["/lakehouse/default"] * (target == self._connection.target)
 
     def _mark_source(self, source: str) -> None:
@@ -216,7 +204,7 @@ def _option(guard: Guard, writer: Any, key: str = "", value: Any = None, **optio
 
 def _table(guard: Guard, writer: Any, *arguments: Any, **options: Any) -> None:
     named = (options.get(key) for key in ("name", "tableName", "table"))
-    guard.check_table(name_parts(next(filter(None, [*arguments[:1], *named]), "")))
+    guard.check_table(name_parts(next(filter(None, [*arguments[:1], *named]), "")) or [""])
     _path(guard, writer, options.get("path"))
 
 

@@ -2,28 +2,17 @@
 
 from __future__ import annotations
 
-import re
+from weaver.relations import name_parts, sql_tokens
 
-_PART = r"(?:`(?:[^`]|``)*`|\w+)"
-_TOKEN = re.compile(
-    rf"""\s+|--[^\n]*|/\*.*?\*/
-      |(?P<token>(?P<text>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|{_PART}(?:\s*\.\s*{_PART})*|.)""",
-    re.VERBOSE | re.DOTALL,
-)
 _READERS = {"describe", "desc", "show", "cache", "uncache", "refresh", "explain"}
 _VERBS = {"into", "overwrite", "update", "optimize", "vacuum", "restore", "truncate"}
 _TABLE_VERBS = {"create", "replace", "alter", "drop", "reorg", "repair", "delete", "convert"}
 _FILLERS = {"table", "from", "if", "not", "exists", "to", "delta", "local", "directory"}
 
 
-def name_parts(name: str) -> list[str]:
-    found = re.findall(_PART, name) or [""]
-    return [part[1:-1].replace("``", "`") if part[:1] == "`" else part for part in found]
-
-
 def written_by(sql: str) -> tuple[list[list[str]], list[str]]:
     """The names, in their parts, and the paths."""
-    tokens = [token for token in _TOKEN.finditer(sql) if token["token"]]
+    tokens = sql_tokens(sql)
     words = [token[0].lower() for token in tokens]
     tables: list[list[str]] = []
     locations: list[str] = []
@@ -36,9 +25,9 @@ def written_by(sql: str) -> tuple[list[list[str]], list[str]]:
         elif word == "location" and words[0] in _TABLE_VERBS:
             is_target = following[:1] in ("'", '"')
         elif is_target and word not in _FILLERS:
-            if token["text"]:
+            if word[0] in "'\"":
                 locations.append(token[0][1:-1])
             else:
-                tables.append(name_parts(token[0]))
+                tables.append(name_parts(token[0]) or [""])
             is_target = False
     return tables, locations
