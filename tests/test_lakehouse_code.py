@@ -179,6 +179,12 @@ def test_a_fault_names_its_place_and_changes_nothing(project, lake):
         "Lacks": (f"return {numbers(1)}.toDF('N')", "lack the column 'n'"),
         "Absent": ("return self.spark.read.csv('/no/such.csv', 'n int')", "PATH_NOT_FOUND"),
         "Text": ("return self.spark.sql(\"SELECT 'x1' AS n\")", "cannot hold x1"),
+        "Late": ("a = self.spark.range(1)\nb = a.select('no')\nreturn b.toDF('n')", "no"),
+        "Udf": (
+            "from pyspark.sql.functions import udf\nf = udf(lambda n: {}['key'])\n"
+            "return self.spark.range(1).select(f('id').alias('n'))",
+            "KeyError: 'key'",
+        ),
         "Large": ("return self.spark.sql('SELECT 3000000000 AS n')", "cannot hold 3000000000"),
     }
     if ON_SAIL:
@@ -200,10 +206,34 @@ def test_a_fault_names_its_place_and_changes_nothing(project, lake):
     assert message(nodes["Imports"])[0] == "module_import_failure"
     assert nodes["Claims"]["status"] == "succeeded"
     errors = project.run(
-        "load", "--fault-tolerant", "--name", "T.(Raises|Library|Syntax|Sql)", status=1
+        "load",
+        "--fault-tolerant",
+        "--name",
+        "T.(Raises|Library|Syntax|Sql|Late|Udf|List)",
+        status=1,
     ).stderr
     places = ["Tables/T__Raises.py:13", "lib/broken.py:2", "T__Syntax.py:12", "T.Sql.sql:10"]
+    places += ["T__Late.py:13", "T__Udf.py:13", "T__List.py:11"]
     assert [place for place in places if place not in errors] == []
+
+
+def test_nested_fields_are_matched_by_name_in_loads_and_changes(lake):
+    def declare(fields, rows):
+        kinds = {"k": "int", "s": f"struct<{fields}>", "l": f"array<struct<{fields}>>"}
+        header = f"Schema: {kinds | {'m': f'map<bigint,struct<{fields}>>'}}"
+        query = f"SELECT k, s, array(s) AS l, map(k, s) AS m FROM VALUES {rows} AS v(k, s)"
+        lake.sql("T.Nested", query, f"Primary key: k\nIncremental: true\n{header}")
+
+    def stored(*rows):
+        return [(k, s, [s], [(k, s)]) for k, s in rows]
+
+    declare("a:int,b:int", "(1, named_struct('b', 2, 'a', '1')), (2, NULL)")
+    lake.load()
+    assert lake.records("T.Nested", *"kslm") == stored((1, {"a": 1, "b": 2}), (2, None))
+    declare("c:date,b:bigint,a:int", "(3, named_struct('a', 'x', 'b', 2, 'c', NULL))")
+    lake.project.run("build", "--yes")
+    assert "cannot hold x" in lake.project.fail("load")["message"]
+    assert lake.records("T.Nested", *"kslm") == stored((1, {"a": 1, "b": 2, "c": None}), (2, None))
 
 
 def test_an_unclosed_format_string_is_refused_at_once(project):

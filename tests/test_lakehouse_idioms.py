@@ -19,6 +19,7 @@ FILES = {
     "quotes.csv": HEAD + b'1,"say ""hi""",\n2,"a\\"b",\n3,5" pipe,""\n',
     "lines.csv": HEAD + b'1,"say ""hi""\nagain",\n',
     "twice.csv": b"a,A,\n1,3000000000,2020-01-02 03:04:05\n",
+    "sums.csv": b'a\n1.25E+01\n"1,000.5"\n 2\n',
     "drop/1.csv": HEAD + ROW,
     "drop/_changes/1.json": b"{}",
     "drop/old/2.csv": HEAD + b"2,y,\n",
@@ -65,12 +66,13 @@ READS = {
         ["b", "double"],
     ],
     "spark.read.json(f'{home}/lines.json')": [[None, 1, [2, 1]], ["{oops", None, None]],
-    "texts.select(F.col('t').cast('double'), F.col('t').cast(T.DecimalType(3, 1)).alias('d'))": [
-        [1.5, "1.5"],
+    "texts.select(F.col('t').cast('double'), F.col('t').cast(T.FloatType()).alias('f'))": [
+        [1.5, 1.5],
         [None, None],
     ],
+    "csv('sums.csv', schema='a decimal(6,2)')": [["12.50"], ["1000.50"], [None]],
     "texts.selectExpr('cast(cast(t AS string) as BOOLEAN)')": [[None], [None]],
-    "spark.sql(\"SELECT CAST('x' AS decimal(3, 1)), 'cast(1 as double)' AS double\")": [
+    "spark.sql(\"SELECT CAST('x' AS float), 'cast(1 as double)' AS double\")": [
         [None, "cast(1 as double)"]
     ],
     "texts.localCheckpoint().count()": 2,

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from weaver.results.record import Record
 
@@ -26,6 +26,8 @@ class LoadResult(Record):
 
     @classmethod
     def from_mapping(cls, mapping: Mapping[str, Any]) -> Self:
+        if cls is LoadResult and "request_id" in mapping:
+            return cast(Self, RefreshResult.from_mapping(mapping))
         moment = mapping.get("bookmark_datetime")
         moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
         if moment and not moment.tzinfo:
@@ -47,6 +49,20 @@ class LoadResult(Record):
     def rejected(self, message: str) -> Self:
         """The same counts, for a load that wrote its good rows and set others aside."""
         return dataclasses.replace(self, succeeded=False, error_message=message)
+
+
+@dataclass(frozen=True)
+class RefreshResult(LoadResult):
+    """A semantic model's, which counts no rows."""
+
+    status: str | None = None
+    request_id: str | None = None
+    start_time: str | None = None
+    end_time: str | None = None
+
+    def to_mapping(self) -> dict[str, Any]:
+        names = ("status", "request_id", "start_time", "end_time", "error_message", "succeeded")
+        return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from weaver.lakehouse import quote_name, quote_text
+from weaver.lakehouse import quote_name
 from weaver.objects.catalogue import Catalogue, parse_bookmark
 from weaver.objects.data import AUDIT_COLUMNS, SIGNATURE_COLUMN
 from weaver.objects.validation import check_sides
-from weaver.worker.columns import Column, delta_type, type_text
+from weaver.worker.columns import Column
 from weaver.worker.connection import Connection
+from weaver.worker.conversion import converted
 from weaver.worker.failure import Failure
+from weaver.worker.origins import tracing
 from weaver.worker.request import Reply, Request
 from weaver.worker.statements import frame_columns
 
@@ -60,21 +62,6 @@ def _check_frame(value: Any, method: str) -> Any:
     return value
 
 
-def _stored_as(given: Column, wanted: Column) -> str:
-    """Outside ANSI mode a plain cast would store NULL, or a wrapped number, without a word."""
-    name, kind = quote_name(wanted.name), type_text(delta_type(wanted.type))
-    if given.type == kind:
-        return name
-    if "<" in kind or kind == "string":
-        return f"CAST({name} AS {kind}) AS {name}"
-    words = quote_text(f"the column {wanted.name} is {kind}, which cannot hold ")
-    return (
-        f"CASE WHEN {name} IS NOT NULL AND TRY_CAST({name} AS {kind}) IS NULL "
-        f"THEN CAST(raise_error(concat({words}, CAST({name} AS string))) AS {kind}) "
-        f"ELSE TRY_CAST({name} AS {kind}) END AS {name}"
-    )
-
-
 def _conform(frame: Any, wanted: Sequence[Column], subject: str, *, exactly: bool) -> Any:
     columns = frame_columns(frame)
     given, names = {column.name: column for column in columns}, [c.name for c in columns]
@@ -86,7 +73,9 @@ def _conform(frame: Any, wanted: Sequence[Column], subject: str, *, exactly: boo
     extra = [name for name in names if name not in [column.name for column in wanted]]
     if exactly and extra:
         raise Failure(f"{subject} have the column '{extra[0]}', which the table lacks")
-    return frame.selectExpr(*(_stored_as(given[column.name], column) for column in wanted))
+    return frame.selectExpr(
+        *(f"{converted(given[c.name], c, is_strict=True)} AS {quote_name(c.name)}" for c in wanted)
+    )
 
 
 def _offer(connection: Connection, name: str, frame: Any) -> dict[str, Any]:
@@ -124,7 +113,13 @@ def _offer_sides(connection: Connection, request: Request, expected: Any, actual
 
 def read(connection: Connection, request: Request) -> Reply:
     """The body of a Python Table, Test or Assumption."""
-    instance, definition = instantiate(connection, request), request.definition
+    instance = instantiate(connection, request)
+    with tracing(instance.expected if request.definition["kind"] == "test" else instance.read):
+        return _read(connection, request, instance)
+
+
+def _read(connection: Connection, request: Request, instance: Any) -> Reply:
+    definition = request.definition
     if definition["kind"] == "test":
         expected = _check_frame(instance.expected(), "expected")
         return _offer_sides(

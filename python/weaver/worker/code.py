@@ -21,6 +21,7 @@ from typing import Any
 Definition = dict[str, Any]
 
 LOAD_FOLDER = "Files/_/Load"
+PACKAGE_PREFIX = "weaver_item_"
 _ROOTS = ("Tables", "Files", "tests", "assumptions", "lib", "shortcuts")
 _FOLDERS = {"test": "tests", "assumption": "assumptions"}
 
@@ -96,7 +97,7 @@ class ItemCode:
         self.item = "/".join(definitions[0]["id"].split("/")[:2]) if definitions else target
         self.identities = {definition["id"].casefold() for definition in definitions}
         self._folder = Path(tempfile.mkdtemp(prefix="weaver-", dir=parent))
-        self._root = f"weaver_item_{uuid.uuid4().hex}"
+        self._root = PACKAGE_PREFIX + uuid.uuid4().hex
         self._importing = threading.RLock()
         for definition in definitions:
             self.add(definition)

@@ -26,6 +26,9 @@ def _message(error: BaseException) -> str:
     text = error.msg if isinstance(error, SyntaxError) else str(error)
     # Spark goes on to print its own plan and stack, which name nothing that the author wrote.
     text = re.split(r"\n\s*(?:JVM stacktrace:|== SQL|at [\w.$]+\(|'?Project \[)", text)[0].strip()
+    text = re.sub(r"(?s)^An exception was thrown from the Python worker.*\n(?=\S)", "", text)
+    if missing := re.match(r"attribute ObjectName\((.*)\) is missing", text):
+        text = "there is no column " + ".".join(re.findall(r'"(.*?)"', missing[1]))
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 
@@ -38,8 +41,12 @@ def describe(
     frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         frames.append((error.filename or "", error.lineno))
+    # A UDF runs elsewhere, and its traceback comes back as text.
+    frames += [(f, int(n)) for f, n in re.findall(r'File "([^"]+)", line (\d+)', str(error))]
+    frames += filter(None, [getattr(error, "origin", None)])
     places = [(path, line) for file, line in frames if (path := authored(file))]
-    path, line = places[-1] if places else (None, None)
+    file, start = getattr(error, "method", None) or ("", None)
+    path, line = places[-1] if places else (authored(file), start)
     code = getattr(error, "code", None) if isinstance(error, Failure) else None
     if places and not code:
         is_import = isinstance(error, ImportError | SyntaxError)

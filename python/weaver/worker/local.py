@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import copy
 import importlib
+import importlib.metadata
 import importlib.util
 import os
 import re
+import shutil
 import socket
 import sys
 import threading
@@ -17,6 +19,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from weaver.lakehouse import Lakehouse, Store
+from weaver.worker import origins
 from weaver.worker.failure import Failure
 from weaver.worker.host import Host, Share
 
@@ -38,12 +41,23 @@ APACHE_SETTINGS = SETTINGS | {
 DELTA_PACKAGE = "io.delta:delta-spark_4.2_2.13:4.4.1"
 
 
-def require(*modules: str, packages: str = "'weaver[spark]'") -> None:
+SPARK_EXTRA = "pysail==0.7.2 pyspark-client==4.2.0 'pandas<3' 'deltalake>=1.8' PyYAML"
+
+
+def _installing(packages: str | None = None) -> str:
+    """Where pip did not install Weaver, it would look for the extra in a registry."""
+    is_installed = any(importlib.metadata.distributions(name="weaver"))
+    extra = "'weaver[spark]'" if is_installed else SPARK_EXTRA
+    return f"{sys.executable} -m pip install {packages or extra}"
+
+
+def require(*modules: str, packages: str | None = None) -> None:
+    needed = "Apache Spark" if packages else "the extra weaver[spark]"
     for module in modules:
         if not importlib.util.find_spec(module):
             raise Failure(
-                f"Lakehouses need the Python package {module}, which {sys.executable} lacks; "
-                f"install it with: {sys.executable} -m pip install {packages}",
+                f"Lakehouses need {needed}, and this Python lacks {module}; "
+                f"install it with: {_installing(packages)}",
                 "spark_missing",
             )
 
@@ -161,7 +175,12 @@ class LocalHost(Host):
 
     def advice(self, error: BaseException) -> str | None:
         if isinstance(error, ModuleNotFoundError) and error.name == "deltalake":
-            return f"Install it with: {sys.executable} -m pip install 'weaver[spark]'"
+            return f"It is in the extra weaver[spark]; install it with: {_installing()}"
+        if isinstance(error, ModuleNotFoundError) and error.name in (
+            "notebookutils",
+            "mssparkutils",
+        ):
+            return "Only Fabric has it; self.lakehouse gives paths that work in both places"
         return None
 
     def temporary_folder(self) -> Path:
@@ -177,6 +196,8 @@ class ConnectHost(LocalHost):
         require("pyspark", "deltalake", "yaml")
         os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
         self._sessions = importlib.import_module("pyspark.sql.connect.session").SparkSession
+        frames = importlib.import_module("pyspark.sql.connect.dataframe").DataFrame
+        frames.__init__ = origins.noting(frames.__init__)
 
     def _new_session(self) -> Any:
         spark = self._sessions.builder.remote(self._url).create()
@@ -209,6 +230,10 @@ class ApacheHost(LocalHost):
     def _start(self) -> None:
         packages = "pyspark==4.2.0 delta-spark==4.4.1 deltalake pyarrow PyYAML"
         require("pyspark", "py4j", "deltalake", "pyarrow", "yaml", packages=packages)
+        if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+            raise Failure(
+                "Apache Spark needs Java 17 or 21; install it, or set JAVA_HOME", "spark_missing"
+            )
         os.environ["PYSPARK_PYTHON"] = sys.executable
         os.environ["PYTHONPATH"] = str(Path(__file__).parents[2])
         jars = os.environ.get("WEAVER_SPARK_JARS")

@@ -14,7 +14,7 @@ from weaver.worker.layout import Layout
 from weaver.worker.request import Reply, Request
 
 _NAME = r'"(?:[^"]|"")*"'
-_ADDRESS = rf'"Lakehouse/[^"]*"\.({_NAME})\.({_NAME})'
+_ADDRESS = rf'"Lakehouse/(?:[^"]|"")*"\.({_NAME})\.({_NAME})'
 _QUOTED = re.compile(rf"{_ADDRESS}|{_NAME}|'(?:[^']|'')*'")
 _KINDS = {"byte": "integer", "short": "integer", "long": "integer", "double": "float"}
 

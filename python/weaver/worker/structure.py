@@ -13,6 +13,7 @@ from weaver.relations import VIEWS
 from weaver.worker.code import LOAD_FOLDER, files_of, module_path
 from weaver.worker.columns import Column, delta_type, type_text
 from weaver.worker.connection import Connection
+from weaver.worker.conversion import converted
 from weaver.worker.delta import IDENTITY_APPLICATION, change_of
 from weaver.worker.failure import Failure
 from weaver.worker.layout import Layout
@@ -81,10 +82,8 @@ def create(connection: Connection, request: Request) -> Reply:
 
 
 def _value(column: Column, source: Column | None, request: Request) -> str:
-    if source and source.type == column.type:
-        return quote_name(source.name)
     if source:
-        return f"TRY_CAST({quote_name(source.name)} AS {column.type})"
+        return converted(source, column, is_strict=False)
     if column.name == request.definition.get("identity_column"):
         return "CAST(row_number() OVER (ORDER BY 1) AS bigint)"
     if column.name in AUDIT_COLUMNS:
@@ -125,6 +124,10 @@ def _rewrite(
         for column, source in zip(columns, sources, strict=True)
     )
     rows = connection.sql(f"SELECT {', '.join(values)} FROM {connection.table(present)}")
+    if any(s and s.type != c.type and "<" in c.type for c, s in zip(columns, sources, strict=True)):
+        # Sail's optimiser cannot move a filter past a conversion of nested values.
+        connection.materialise(rows, "_weaver_converted")
+        rows = connection.sql("SELECT * FROM _weaver_converted")
     if rule := request.values.get("key_rule"):
         rows = _obey_key(connection, request, rows, rule)
     if _changes_signatures(request, columns):

@@ -18,6 +18,7 @@ from typing import Any
 
 from weaver.lakehouse import Lakehouse
 from weaver.worker.delta import DeltaStorage
+from weaver.worker.failure import Failure
 from weaver.worker.host import Host
 
 RECEIPTS = "Files/_/Receipts"
@@ -33,6 +34,15 @@ def write_file(path: Path, content: bytes) -> None:
     partial.replace(path)
 
 
+def _confined(effect: Effect) -> Effect:
+    """A plan gives these paths, and anyone can edit a plan and seal it again."""
+    for key in ("path", "source", "target", "workspace"):
+        path = effect.get(key) or ""
+        if path.startswith("/") or ".." in path.split("/"):
+            raise Failure(f"the path {path} leaves the estate", "invalid_plan")
+    return effect
+
+
 class Transaction:
     """Paths are relative to the Lakehouse's root. Each effect is safe to do again at once."""
 
@@ -42,10 +52,10 @@ class Transaction:
         self._uncommitted: list[Path] = []
 
     def add(self, effect: str, path: str, **details: Any) -> None:
-        self._effects.append({"effect": effect, "path": path, **details})
+        self._effects.append(_confined({"effect": effect, "path": path, **details}))
 
     def add_first(self, effect: str, path: str, **details: Any) -> None:
-        self._effects.insert(0, {"effect": effect, "path": path, **details})
+        self._effects.insert(0, _confined({"effect": effect, "path": path, **details}))
 
     def write(self, path: str, content: bytes) -> None:
         self.add("write", path, content=base64.b64encode(content).decode())

@@ -96,7 +96,10 @@ class Worker:
         try:
             reply = self._perform(message, share) or {}
         except BaseException as error:  # Authored code may even call sys.exit().
-            return {"error": failure.describe(error, self._project_path, self._host.advice(error))}
+            found = failure.describe(error, self._project_path, self._host.advice(error))
+            if message["do"] == "run" and found["line"]:
+                found["message"] += " (in a UDF, at {path}:{line})".format(**found)
+            return {"error": found}
         values = {name: str(value) for name, value in reply.pop("values", {}).items()}
         return {"columns": list(values), "rows": [list(values.values())]} if values else reply
 

@@ -40,7 +40,10 @@ def _converted(text: str, kind: str, options: Options, *, infers: bool = False) 
     elif kind == "boolean":
         shape = "(?i)^(true|false)$"
     elif kind.startswith("decimal"):
-        text = f"replace({text}, ',', '')"
+        plain = f"replace({text}, ',', '')"
+        with_exponent = f"TRY_CAST(TRY_CAST({plain} AS double) AS {kind})"
+        value = f"coalesce(TRY_CAST({plain} AS {kind}), {with_exponent})"
+        return f"CASE WHEN {text} NOT LIKE '% %' THEN {value} END"
     elif kind in ("date", "timestamp", "timestamp_ntz"):
         if form := options.text(kind.replace("_", "") + "Format"):
             text = f"try_to_timestamp({text}, {quote_text(form)})"

@@ -11,8 +11,9 @@ from typing import Any
 from weaver.lakehouse import quote_name
 from weaver.relations import name_parts, sql_tokens
 
-# Outside ANSI mode, a cast to one of these gives NULL where Sail's fails.
-_STRICT_TYPE = re.compile(r"(double|float|real|dec|decimal|numeric|boolean)\b", re.IGNORECASE)
+# Outside ANSI mode, a cast to one of these gives NULL where Sail's fails. Decimals stay
+# strict, since Sail's TRY_CAST would give NULL for 1.5E+3 too.
+_STRICT_TYPE = re.compile(r"(double|float|real|boolean)\b", re.IGNORECASE)
 _FORMATS = ("csv", "json", "parquet", "text", "binaryfile")
 _TEXT = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _FILE_VIEW = re.compile(
