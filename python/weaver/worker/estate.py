@@ -41,7 +41,8 @@ def empty(connection: Connection, request: Request) -> Reply:
 def own(connection: Connection, request: Request) -> Reply:
     """Replaces the shortcut of a borrowed table or folder with a copy of what it leads to."""
     aside = connection.scratch()
-    shutil.copytree(connection.root / request.path, connection.root / aside)
+    copied = request.values.get("copied", request.path)
+    shutil.copytree(connection.root / copied, connection.root / aside)
     connection.transaction.add("unlink", request.path)
     connection.transaction.add("move", request.path, source=aside)
     return None
