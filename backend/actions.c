@@ -30,8 +30,8 @@ const char *key_violation_message(struct arena *arena, const struct definition *
     return TEXT_JOIN(
         arena, "some of its rows repeat or lack the primary key (",
         texts_join(arena, definition->primary_key, ", "),
-        "), so nothing was changed. Correct those rows, or delete them with --allow-loss '",
-        definition->id.text, "'");
+        "), so nothing was changed. Correct those rows, or delete them with --allow-loss ",
+        text_shell_word(arena, definition->id.text));
 }
 
 /* Work on the actions that one phase adds, which start at `actions`. */

@@ -19,19 +19,12 @@ static void select_named(struct context *context, struct project *project, const
 {
     const char *equals = map_get(&project->items_by_id, text) ? NULL : strchr(text, '=');
     const char *id = equals ? text_slice(context->arena, text, (size_t)(equals - text)) : text;
-    struct item *item = map_get(&project->items_by_id, id);
+    struct item *item = project_require_item(context->arena, project, id, context->diagnostics);
     enum item_kind kind;
-    struct texts known = {0};
-    FOR_EACH(other, project->items) {
-        LIST_PUSH(context->arena, known, (*other)->id);
-    }
     if (!item) {
-        diagnostics_error(context->diagnostics, "unknown_item", NOWHERE,
-                          diagnostics_suggest(context->arena, id, known,
-                                              TEXT_JOIN(context->arena, "its items are: ",
-                                                        texts_join(context->arena, known, ", "))),
-                          "the project has no item %s", id);
-    } else if (equals && !(item_parse(equals + 1, &kind) && kind == item->kind)) {
+        return;
+    }
+    if (equals && !(item_parse(equals + 1, &kind) && kind == item->kind)) {
         diagnostics_error(context->diagnostics, "invalid_request", NOWHERE,
                           "write ITEM=Kind/Name, with the same kind on both sides",
                           "'%s' is not a target for %s", equals + 1, id);
@@ -109,9 +102,10 @@ struct texts bind_items(struct context *context, struct project *project)
     FOR_EACH(pointer, project->items) {
         struct item *item = *pointer;
         const char *configured = bindings_find(context->configuration.targets, item->id);
-        item->target = item->target                      ? item->target
-                       : item->is_selected && configured ? configured
-                                                         : context_target(context, item->id);
+        if (!item->target) {
+            item->target =
+                item->is_selected && configured ? configured : context_target(context, item->id);
+        }
         if (item->is_selected) {
             context_bind(context, item->id, item->target);
         }

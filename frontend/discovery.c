@@ -3,8 +3,6 @@
 
 #include <strings.h>
 
-#define KIND(name) (1U << OBJECT_##name)
-
 static const struct place {
     enum item_kind item;
     const char *folder, *suffix;

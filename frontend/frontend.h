@@ -10,6 +10,9 @@
 struct project *frontend_read_project(struct arena *arena, const char *root,
                                       struct diagnostics *diagnostics);
 
+/* Likewise, whatever its faults. A folder that holds no project gives one with no items. */
+struct project *frontend_skim_project(struct arena *arena, const char *root);
+
 /* A validation's file from outside the project, and the item that it is to run in. */
 struct stray {
     const char *item, *path;
@@ -17,7 +20,7 @@ struct stray {
 
 struct stray_list LIST_OF(struct stray);
 
-/* Likewise, with each stray in place of any validation of its name. */
+/* Reads a project with each stray in place of any validation of its name. */
 struct project *frontend_read_project_with(struct arena *arena, const char *root,
                                            struct stray_list strays,
                                            struct diagnostics *diagnostics);

@@ -1,7 +1,6 @@
 /* Reads a document's header, key by key, into its definition. */
 #include "frontend/header_values.h"
 
-#define KIND(name) (1U << OBJECT_##name)
 #define RELATIONS (KIND(TABLE) | KIND(VIEW))
 #define DATA (RELATIONS | KIND(FOLDER))
 #define EVERY_KIND (DATA | KIND(TEST) | KIND(ASSUMPTION))
@@ -16,8 +15,8 @@ struct key {
     const char *name;
     unsigned kinds;
     key_reader *read;
-    size_t offset; /* Of what it sets, in the definition or in its thresholds. */
-    int64_t highest;
+    size_t offset;   /* Of what it sets, in the definition or in its thresholds. */
+    int64_t highest; /* Of a number, or of the bytes that the catalogue keeps. */
 };
 
 static void *member(struct header *header, const struct key *key)
@@ -37,7 +36,8 @@ static void read_flag(struct header *header, const struct key *key, const struct
 
 static void read_column_set(struct header *header, const struct key *key, const struct yaml *value)
 {
-    struct texts names = *(struct texts *)member(header, key) = header_column_set(header, value);
+    struct texts names = header_column_set(header, value);
+    *(struct texts *)member(header, key) = names;
     if (key->highest && names.count) {
         header_fits(header, value, texts_join(header->arena, names, ","), (size_t)key->highest);
     }
@@ -73,11 +73,14 @@ static void read_identity(struct header *header, const struct key *key, const st
 
 static void read_notes(struct header *header, const struct key *key, const struct yaml *value)
 {
-    if (key->highest) {
-        header_check_revisions(header, value);
-    } else {
-        header_text(header, value);
-    }
+    (void)key;
+    header_text(header, value);
+}
+
+static void read_revisions(struct header *header, const struct key *key, const struct yaml *value)
+{
+    (void)key;
+    header_check_revisions(header, value);
 }
 
 static void read_dependencies(struct header *header, const struct key *key,
@@ -260,7 +263,7 @@ static const struct key keys[] = {
     {"Lineage", DATA, read_prose, AT(lineage)},
     {"Primary key", RELATIONS | KIND(TEST), read_column_set, AT(primary_key), 1000},
     {"Notes", EVERY_KIND, read_notes},
-    {"Revision notes", EVERY_KIND, read_notes, .highest = 1},
+    {"Revision notes", EVERY_KIND, read_revisions},
     {"Dependencies", EVERY_KIND, read_dependencies},
     {"Static", DATA, read_flag, AT(is_static)},
     {"Prohibit rebuild", DATA, read_flag, AT(prohibit_rebuild)},

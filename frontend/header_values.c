@@ -172,7 +172,10 @@ static int date_shape(const char *text)
                      ((one <= 12 && other <= 31) || (!year_first && one <= 31 && other <= 12));
     bool shaped = digits[year_first] <= 2 && digits[year_first + 1] <= 2 &&
                   (year_first || digits[2] == 4) && strchr(year_first ? "-/" : "-/.", separator);
-    return !plausible || !shaped ? 0 : year_first ? separator : -separator;
+    if (!plausible || !shaped) {
+        return 0;
+    }
+    return year_first ? separator : -separator;
 }
 
 void header_check_revisions(struct header *header, const struct yaml *value)

@@ -187,3 +187,11 @@ struct project *frontend_read_project_with(struct arena *arena, const char *root
     index_documents(arena, project);
     return project;
 }
+
+struct project *frontend_skim_project(struct arena *arena, const char *root)
+{
+    struct diagnostics *ignored = diagnostics_create();
+    struct project *project = frontend_read_project(arena, root, ignored);
+    diagnostics_destroy(ignored);
+    return project;
+}

@@ -15,6 +15,9 @@ enum file_role {
     ROLE_STRAY, /* Code outside the declaring folders, which must declare nothing. */
 };
 
+/* The bit of an object_kind in a set of them. */
+#define KIND(name) (1U << OBJECT_##name)
+
 /* One file, from being found to being read. */
 struct reader {
     enum file_role role;

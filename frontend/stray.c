@@ -6,7 +6,7 @@ void discover_stray(struct arena *arena, const struct project *project, const ch
 {
     struct reader stray = {text_ends_with(path, ".py") ? ROLE_PYTHON_DOCUMENT : ROLE_SQL_DOCUMENT,
                            path, map_get(&project->items_by_id, item),
-                           .kinds = 1U << OBJECT_TEST | 1U << OBJECT_ASSUMPTION, .location = path};
+                           .kinds = KIND(TEST) | KIND(ASSUMPTION), .location = path};
     if (!stray.item) {
         diagnostics_error(diagnostics, "unknown_item", NOWHERE, "name the project with --source",
                           "the project has no item %s", item);

@@ -39,6 +39,13 @@ static bool may_follow_link(struct walk *walk)
     return walk->links++ < MOST_LINKS;
 }
 
+/* A broken link is listed as what it was meant to be, so that it is missed aloud if it is wanted.
+ */
+static bool looks_like_folder(const char *name)
+{
+    return TEXT_IS_ONE_OF(path_suffix(name), "", ".SemanticModel", ".Report");
+}
+
 static void read_entries(struct walk *walk, DIR *folder, struct listing *listing)
 {
     for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -48,7 +55,7 @@ static void read_entries(struct walk *walk, DIR *folder, struct listing *listing
         }
         if ((entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN) &&
             fstatat(dirfd(folder), entry->d_name, &status, 0) != 0) {
-            status.st_mode = S_IFREG;
+            status.st_mode = looks_like_folder(entry->d_name) ? S_IFDIR : S_IFREG;
         }
         if (S_ISDIR(status.st_mode) && (entry->d_type != DT_LNK || may_follow_link(walk))) {
             LIST_PUSH(walk->arena, listing->folders, text_copy(walk->arena, entry->d_name));

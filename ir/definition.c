@@ -148,6 +148,16 @@ bool definition_has_rename(const struct definition *definition, const struct col
     return false;
 }
 
+bool definitions_load_alike(const struct definition *left, const struct definition *right)
+{
+    return left->has_load == right->has_load && left->incremental == right->incremental &&
+           texts_equal(left->primary_key, right->primary_key) &&
+           texts_equal(left->unique_keys, right->unique_keys) &&
+           texts_equal(left->not_null, right->not_null) &&
+           texts_equal(left->comparison_columns, right->comparison_columns) &&
+           texts_equal(left->file_keys, right->file_keys);
+}
+
 struct texts definition_compared(struct arena *arena, const struct definition *definition)
 {
     struct texts names = {0};

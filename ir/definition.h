@@ -135,6 +135,9 @@ bool definition_requires(const struct definition *definition, const char *column
 
 bool definition_has_rename(const struct definition *definition, const struct column_rename *rename);
 
+/* Whether the two have the same keys and kind of load, and so keep the same rows of one source. */
+bool definitions_load_alike(const struct definition *left, const struct definition *right);
+
 /* The columns whose change makes a keyed row an update. */
 struct texts definition_compared(struct arena *arena, const struct definition *definition);
 

@@ -66,11 +66,9 @@ struct identity identity_make(struct arena *arena, const char *item, enum area a
     struct identity identity = {item, item, ITEM_WAREHOUSE, area, schema, name};
     item_parse(item, &identity.item_kind);
     if (schema) {
-        identity.text = TEXT_JOIN(arena, item, "/", area_prefix(area), schema,
-                                  !name                     ? ""
-                                  : area == AREA_PROCEDURES ? "/"
-                                                            : ".",
-                                  name);
+        const char *separator = area == AREA_PROCEDURES ? "/" : ".";
+        identity.text =
+            TEXT_JOIN(arena, item, "/", area_prefix(area), schema, name ? separator : NULL, name);
     }
     return identity;
 }

@@ -105,8 +105,7 @@ extern const struct record_type plan_record, action_record;
 #define PLAN_FILE_NAME "plan.wvp"
 
 /* Verifies the seal and the format, then reads the plan. NULL comes with a diagnostic. */
-struct plan *plan_parse(struct arena *arena, const struct source_file *file,
-                        struct diagnostics *diagnostics);
+
 struct plan *plan_read(struct arena *arena, const char *path, struct diagnostics *diagnostics);
 
 /* Reads two plans, parsing what they share once. False comes with a diagnostic for each at fault.

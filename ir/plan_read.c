@@ -203,15 +203,6 @@ static struct plan *read_path(struct plan_reader *reader, const char *path)
                : NULL;
 }
 
-struct plan *plan_parse(struct arena *arena, const struct source_file *file,
-                        struct diagnostics *diagnostics)
-{
-    struct sealed sealed;
-    return sealed_check(arena, &plan_kind, file, &sealed, diagnostics)
-               ? parse_sealed(&(struct plan_reader){arena, diagnostics}, &sealed)
-               : NULL;
-}
-
 struct plan *plan_read(struct arena *arena, const char *path, struct diagnostics *diagnostics)
 {
     return read_path(&(struct plan_reader){arena, diagnostics}, path);

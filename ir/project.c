@@ -5,6 +5,24 @@ struct document *project_find(const struct project *project, const char *id)
     return map_get(&project->documents_by_id, id);
 }
 
+struct item *project_require_item(struct arena *arena, const struct project *project,
+                                  const char *id, struct diagnostics *diagnostics)
+{
+    struct item *found = map_get(&project->items_by_id, id);
+    if (found) {
+        return found;
+    }
+    struct texts known = {0};
+    FOR_EACH(item, project->items) {
+        LIST_PUSH(arena, known, (*item)->id);
+    }
+    const char *listed = TEXT_JOIN(arena, "its items are: ", texts_join(arena, known, ", "));
+    diagnostics_error(diagnostics, "unknown_item", NOWHERE,
+                      diagnostics_suggest(arena, id, known, listed), "the project has no item %s",
+                      id);
+    return NULL;
+}
+
 const char *project_relation_id(struct arena *arena, const struct item *item, const char *schema,
                                 const char *name)
 {
@@ -34,7 +52,10 @@ struct document *document_origin(struct document *document)
 struct span document_key_span(const struct document *document, const char *key)
 {
     const struct yaml *value = yaml_member(document->header, key);
-    return !value ? document->span : value->text ? value->span : value->key->span;
+    if (!value) {
+        return document->span;
+    }
+    return value->text ? value->span : value->key->span;
 }
 
 struct span document_node_span(const struct document *document, const struct sql_node *node)

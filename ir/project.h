@@ -107,6 +107,10 @@ struct project {
 
 struct document *project_find(const struct project *project, const char *id);
 
+/* The item that a request names. NULL comes with a diagnostic. */
+struct item *project_require_item(struct arena *arena, const struct project *project,
+                                  const char *id, struct diagnostics *diagnostics);
+
 /* The identity that Schema.Object means in SQL written in `item`. */
 const char *project_relation_id(struct arena *arena, const struct item *item, const char *schema,
                                 const char *name);

@@ -101,9 +101,9 @@ static bool check_signature(const struct checker *checker, struct span line, str
                              checker->kind->noun);
 }
 
-bool sealed_check(struct arena *arena, const struct sealed_kind *kind,
-                  const struct source_file *file, struct sealed *sealed,
-                  struct diagnostics *diagnostics)
+static bool check_file(struct arena *arena, const struct sealed_kind *kind,
+                       const struct source_file *file, struct sealed *sealed,
+                       struct diagnostics *diagnostics)
 {
     struct checker checker = {arena, kind, file, diagnostics};
     *sealed = (struct sealed){file};
@@ -129,7 +129,7 @@ bool sealed_read(struct arena *arena, const struct sealed_kind *kind, const char
                                  "cannot read the %s %s: %s", kind->noun, path, strerror(errno));
     }
     *file = (struct source_file){path, bytes, source_normalise_line_ends(bytes, file->length)};
-    return sealed_check(arena, kind, file, sealed, diagnostics);
+    return check_file(arena, kind, file, sealed, diagnostics);
 }
 
 const char *seal_append(struct arena *arena, struct buffer *text)

@@ -22,9 +22,6 @@ struct sealed {
 /* Reads a file and checks its format, its seal and any signature. False comes with a diagnostic. */
 bool sealed_read(struct arena *arena, const struct sealed_kind *kind, const char *path,
                  struct sealed *sealed, struct diagnostics *diagnostics);
-bool sealed_check(struct arena *arena, const struct sealed_kind *kind,
-                  const struct source_file *file, struct sealed *sealed,
-                  struct diagnostics *diagnostics);
 
 const char *seal_line(struct arena *arena, const char *seal);
 

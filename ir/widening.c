@@ -5,13 +5,7 @@
 static bool sequence_widens(struct sql_type from, struct sql_type to)
 {
     bool is_padded = to.kind == TYPE_CHAR || to.kind == TYPE_NCHAR || to.kind == TYPE_BINARY;
-    if (is_padded && from.kind != to.kind) {
-        return false;
-    }
-    /* One UTF-16 unit takes up to three bytes of UTF-8. */
-    int64_t factor = TYPE_IS_NATIONAL(from) && !TYPE_IS_NATIONAL(to) ? 3 : 1;
-    return to.length == LENGTH_MAX ||
-           (from.length != LENGTH_MAX && from.length * factor <= to.length);
+    return (!is_padded || from.kind == to.kind) && type_holds_length(to, from);
 }
 
 static bool exact_widens(struct sql_type from, struct sql_type to)

@@ -81,6 +81,15 @@ static bool fits_block(const char *text)
     return text[strspn(text, " \t\n")] != '\0';
 }
 
+/* The indicator that makes a block end with as many newlines as the text does. */
+static const char *chomping_of(const char *text)
+{
+    if (!text_ends_with(text, "\n")) {
+        return "-";
+    }
+    return text_ends_with(text, "\n\n") ? "+" : "";
+}
+
 void yaml_write_block(struct buffer *output, const char *text, size_t indent)
 {
     if (!fits_block(text)) {
@@ -88,10 +97,8 @@ void yaml_write_block(struct buffer *output, const char *text, size_t indent)
         buffer_add_byte(output, '\n');
         return;
     }
-    const char *chomping = text_ends_with(text, "\n\n") ? "+"
-                           : text_ends_with(text, "\n") ? ""
-                                                        : "-";
-    BUFFER_ADD(output, "|", isspace((unsigned char)text[0]) ? "2" : "", chomping, "\n");
+
+    BUFFER_ADD(output, "|", isspace((unsigned char)text[0]) ? "2" : "", chomping_of(text), "\n");
     while (*text) {
         size_t length = strcspn(text, "\n");
         buffer_repeat(output, ' ', length ? indent + 2 : 0);

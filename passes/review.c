@@ -149,13 +149,8 @@ static void compare_bodies(struct arena *arena, const struct reviewing *reviewin
 
 static bool keep_the_same_rows(const struct definition *left, const struct definition *right)
 {
-    return left->kind == right->kind && left->has_load == right->has_load &&
-           left->incremental == right->incremental && left->is_static == right->is_static &&
-           texts_equal(left->primary_key, right->primary_key) &&
-           texts_equal(left->unique_keys, right->unique_keys) &&
-           texts_equal(left->not_null, right->not_null) &&
-           texts_equal(left->comparison_columns, right->comparison_columns) &&
-           texts_equal(left->file_keys, right->file_keys);
+    return left->kind == right->kind && left->is_static == right->is_static &&
+           definitions_load_alike(left, right);
 }
 
 /* A module counts in the body of each document that imports it, but nothing says who opens a file.

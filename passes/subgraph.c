@@ -9,13 +9,8 @@ static struct texts check_items(struct arena *arena, const struct project *proje
     FOR_EACH(item, project->items) {
         LIST_PUSH(arena, known, (*item)->id);
     }
-    const char *remedy = TEXT_JOIN(arena, "its items are: ", texts_join(arena, known, ", "));
     FOR_EACH(item, requested) {
-        if (!texts_contain(known, *item)) {
-            diagnostics_error(diagnostics, "unknown_item", NOWHERE,
-                              diagnostics_suggest(arena, *item, known, remedy),
-                              "the project has no item %s", *item);
-        }
+        project_require_item(arena, project, *item, diagnostics);
     }
     return requested.count ? requested : known;
 }

@@ -21,16 +21,6 @@ const char *why_irrecoverable(const struct verdict *verdict)
                                                                       : NULL;
 }
 
-static bool same_rules(const struct definition *old, const struct definition *wanted)
-{
-    return old->has_load == wanted->has_load && old->incremental == wanted->incremental &&
-           texts_equal(old->primary_key, wanted->primary_key) &&
-           texts_equal(old->unique_keys, wanted->unique_keys) &&
-           texts_equal(old->not_null, wanted->not_null) &&
-           texts_equal(old->comparison_columns, wanted->comparison_columns) &&
-           texts_equal(old->file_keys, wanted->file_keys);
-}
-
 static bool same_settings(const struct definition *old, const struct definition *wanted)
 {
     struct thresholds before = definition_thresholds(old), after = definition_thresholds(wanted);
@@ -100,7 +90,7 @@ void classify_kept(struct verdict *verdict)
         return;
     }
     bool same_query = text_equal(old->body_hash, wanted->body_hash);
-    bool same_load = same_query && same_rules(old, wanted);
+    bool same_load = same_query && definitions_load_alike(old, wanted);
     if (!same_load) {
         VERDICT_NOTE(verdict, reasons,
                      same_query ? "its keys or kind of load changed" : "its query changed");

@@ -23,13 +23,14 @@ struct batch {
 /* How many leading columns say which object a row belongs to. */
 static size_t owner_width(enum catalogue_table table)
 {
-    if (table >= TABLE_SEMANTIC_MODEL && table <= TABLE_SEMANTIC_RELATIONSHIP) {
+    if (table == TABLE_DEFINITION || table == TABLE_SHAPE) {
+        return 1;
+    }
+    if (table == TABLE_INSTALLATION ||
+        (table >= TABLE_SEMANTIC_MODEL && table <= TABLE_SEMANTIC_RELATIONSHIP)) {
         return 2;
     }
-    return table == TABLE_DEFINITION || table == TABLE_SHAPE             ? 1
-           : table == TABLE_INSTALLATION                                 ? 2
-           : table == TABLE_SCHEMA_DICTIONARY || table == TABLE_SHORTCUT ? 3
-                                                                         : 4;
+    return table == TABLE_SCHEMA_DICTIONARY || table == TABLE_SHORTCUT ? 3 : 4;
 }
 
 static void delete_owners(struct batch *batch, enum catalogue_table table)
@@ -74,11 +75,6 @@ static void set_current(struct batch *batch, enum catalogue_table table, const s
     }
 }
 
-static const char *number(struct batch *batch, int64_t value)
-{
-    return text_format(batch->arena, "%lld", (long long)value);
-}
-
 struct timing {
     const char *started, *completed, *duration;
 };
@@ -90,9 +86,9 @@ static struct timing timing_of(struct batch *batch, const struct receipt *receip
     if (!receipt->started) {
         return (struct timing){0};
     }
-    return (struct timing){clock_text(batch->arena, receipt->started),
-                           clock_text(batch->arena, receipt->completed),
-                           number(batch, (receipt->completed - receipt->started) / 1000)};
+    return (struct timing){
+        clock_text(batch->arena, receipt->started), clock_text(batch->arena, receipt->completed),
+        text_of_integer(batch->arena, (receipt->completed - receipt->started) / 1000)};
 }
 
 static void reset_status(struct batch *batch, const struct receipt *receipt,
@@ -101,18 +97,18 @@ static void reset_status(struct batch *batch, const struct receipt *receipt,
     const struct definition *definition = receipt->definition;
     struct timing timing = timing_of(batch, receipt);
     const char *pending = result_names[RESULT_PENDING];
-    bool is_view = definition && definition->kind == OBJECT_VIEW,
-         is_validation = definition && object_kind_is_validation(definition->kind);
-    set_current(batch, TABLE_LOAD_STATUS, id,
-                is_view ? ROW(batch, KEY_VALUES(key), receipt->workflow,
-                              result_names[RESULT_SUCCEEDED], TIMING_VALUES(timing))
-                : definition && definition->has_load
-                    ? ROW(batch, KEY_VALUES(key), NULL, pending, NULL, NULL, NULL)
-                    : NULL);
-    set_current(batch, TABLE_TEST_STATUS, id,
-                is_validation ? ROW(batch, KEY_VALUES(key), object_kind_titles[definition->kind],
-                                    NULL, pending, NULL, NULL, NULL, NULL)
-                              : NULL);
+    const char **load = NULL, **test = NULL;
+    if (definition && definition->kind == OBJECT_VIEW) {
+        load = ROW(batch, KEY_VALUES(key), receipt->workflow, result_names[RESULT_SUCCEEDED],
+                   TIMING_VALUES(timing));
+    } else if (definition && definition->has_load) {
+        load = ROW(batch, KEY_VALUES(key), NULL, pending, NULL, NULL, NULL);
+    } else if (definition && object_kind_is_validation(definition->kind)) {
+        test = ROW(batch, KEY_VALUES(key), object_kind_titles[definition->kind], NULL, pending,
+                   NULL, NULL, NULL, NULL);
+    }
+    set_current(batch, TABLE_LOAD_STATUS, id, load);
+    set_current(batch, TABLE_TEST_STATUS, id, test);
     if (!definition || !definition->has_load) {
         set_current(batch, TABLE_BOOKMARK, id, NULL);
     }
@@ -169,10 +165,13 @@ static void add_load(struct batch *batch, const struct receipt *receipt, const s
     if (receipt->started && id->name) {
         LIST_PUSH(batch->arena, batch->added.tables[TABLE_LOAD_STATISTIC],
                   ROW(batch, serial, receipt->workflow, KEY_VALUES(key), TIMING_VALUES(timing),
-                      number(batch, rows[ROWS_READ]), number(batch, rows[ROWS_INSERTED]),
-                      number(batch, rows[ROWS_UPDATED]), number(batch, rows[ROWS_DELETED]),
-                      number(batch, rows[ROWS_REJECTED]), number(batch, receipt->is_reload),
-                      number(batch, receipt->is_static_skip)));
+                      text_of_integer(batch->arena, rows[ROWS_READ]),
+                      text_of_integer(batch->arena, rows[ROWS_INSERTED]),
+                      text_of_integer(batch->arena, rows[ROWS_UPDATED]),
+                      text_of_integer(batch->arena, rows[ROWS_DELETED]),
+                      text_of_integer(batch->arena, rows[ROWS_REJECTED]),
+                      text_of_integer(batch->arena, receipt->is_reload),
+                      text_of_integer(batch->arena, receipt->is_static_skip)));
     }
 }
 
@@ -181,11 +180,12 @@ static void add_test(struct batch *batch, const struct receipt *receipt, const s
 {
     struct timing timing = timing_of(batch, receipt);
     bool has_verdict = receipt->result == RESULT_SUCCEEDED || receipt->result == RESULT_FAILED;
-    set_current(batch, TABLE_TEST_STATUS, id,
-                ROW(batch, KEY_VALUES(key),
-                    object_kind_titles[receipt->is_assumption ? OBJECT_ASSUMPTION : OBJECT_TEST],
-                    receipt->workflow, result_names[receipt->result], TIMING_VALUES(timing),
-                    has_verdict ? number(batch, receipt_failure_count(receipt)) : NULL));
+    set_current(
+        batch, TABLE_TEST_STATUS, id,
+        ROW(batch, KEY_VALUES(key),
+            object_kind_titles[receipt->is_assumption ? OBJECT_ASSUMPTION : OBJECT_TEST],
+            receipt->workflow, result_names[receipt->result], TIMING_VALUES(timing),
+            has_verdict ? text_of_integer(batch->arena, receipt_failure_count(receipt)) : NULL));
     add_log(batch, receipt, key, hash_random(batch->arena));
 }
 

@@ -35,8 +35,12 @@ static const char *phase_status(const struct run *run, enum phase phase)
     return satisfied && phase == PHASE_LOAD ? "partially_succeeded" : "failed";
 }
 
-static json_t *row_counts(const struct run *run, const struct receipt *receipt)
+static json_t *row_counts(const struct run *run, const struct outcome *outcome)
 {
+    const struct receipt *receipt = &outcome->receipt;
+    if (outcome->details) {
+        return json_loads(outcome->details, 0, NULL);
+    }
     if (!receipt->started || receipt->is_rehearsed) {
         return json_null();
     }
@@ -100,10 +104,7 @@ static json_t *load_node(const struct run *run, size_t index)
         run->options.dry_run ? "validated" : statuses[receipt->result], "executed",
         receipt->started != 0, "started_at", clock_moment(run->arena, receipt->started),
         "finished_at", clock_moment(run->arena, receipt->completed), "rows",
-        is_barrier         ? json_null()
-        : outcome->details ? json_loads(outcome->details, 0, NULL)
-                           : row_counts(run, receipt),
-        "messages", messages);
+        is_barrier ? json_null() : row_counts(run, outcome), "messages", messages);
 }
 
 static json_t *load_report(const struct run *run)
@@ -170,11 +171,15 @@ json_t *cell_to_json(enum cell_kind kind, const char *text)
     if (!text) {
         return json_null();
     }
-    json_t *value = kind == CELL_INTEGER   ? json_integer(strtoll(text, NULL, 10))
-                    : kind == CELL_FLOAT   ? json_real(strtod(text, NULL))
-                    : kind == CELL_BOOLEAN ? json_boolean(text[0] == 't')
-                                           : NULL;
-    return value ? value : json_string(text);
+    if (kind == CELL_INTEGER) {
+        return json_integer(strtoll(text, NULL, 10));
+    }
+    if (kind == CELL_BOOLEAN) {
+        return json_boolean(text[0] == 't');
+    }
+    /* JSON has no infinity and no NaN, so those stay text. */
+    json_t *number = kind == CELL_FLOAT ? json_real(strtod(text, NULL)) : NULL;
+    return number ? number : json_string(text);
 }
 
 static json_t *batch_report(const struct run *run)
@@ -203,10 +208,13 @@ static json_t *batch_report(const struct run *run)
 
 json_t *run_phase_report(const struct run *run, enum phase phase)
 {
-    return phase == PHASE_BUILD  ? build_report(run)
-           : phase == PHASE_TEST ? validation_report(run)
-           : phase == PHASE_LOAD ? load_report(run)
-                                 : batch_report(run);
+    static json_t *(*const reporters[PHASE_COUNT])(const struct run *) = {
+        [PHASE_BUILD] = build_report,
+        [PHASE_LOAD] = load_report,
+        [PHASE_TEST] = validation_report,
+        [PHASE_EXECUTE] = batch_report,
+    };
+    return reporters[phase](run);
 }
 
 json_t *run_report(const struct run *run)

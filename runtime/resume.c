@@ -67,7 +67,7 @@ static void skip(struct run *run, const struct map *finished)
             (build && build->result == RESULT_PENDING)) {
             continue;
         }
-        struct outcome *outcome = &run->outcomes[action - run->plan->actions.items];
+        struct outcome *outcome = run_outcome(run, action);
         outcome->receipt.result = RESULT_SKIPPED;
         outcome->receipt.message = "the run that this one resumes had finished it";
         outcome->code = "resumed";

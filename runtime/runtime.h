@@ -79,6 +79,11 @@ static inline bool run_is_cancelled(const struct run *run)
     return run->options.cancelled && atomic_load(run->options.cancelled);
 }
 
+static inline struct outcome *run_outcome(const struct run *run, const struct action *action)
+{
+    return &run->outcomes[action - run->plan->actions.items];
+}
+
 /* Makes an action pending, as it was before the run. */
 void run_reset_outcome(const struct run *run, size_t index);
 

@@ -11,8 +11,8 @@ bool losses_are_approved(const struct run *run)
                 run->diagnostics, "data_loss", NOWHERE,
                 TEXT_JOIN(run->arena,
                           "nothing was written. To keep data under a new name, add Renamed from; "
-                          "to lose it, plan or build with --allow-loss '",
-                          loss->object, "'"),
+                          "to lose it, plan or build with --allow-loss ",
+                          text_shell_word(run->arena, loss->object)),
                 "%s would lose data, and that is not approved: %s", loss->object, loss->reason);
         }
     }
@@ -71,7 +71,7 @@ bool prepare_changes(struct run *run)
     }
     FOR_EACH(action, plan->actions) {
         const struct loss *loss = plan_find_loss(plan, action);
-        bool is_due = run->outcomes[action - plan->actions.items].receipt.result == RESULT_PENDING;
+        bool is_due = run_outcome(run, action)->receipt.result == RESULT_PENDING;
         if (!is_due || (!loss && !action->former)) {
             continue;
         }

@@ -109,7 +109,7 @@ json_t *validation_report(const struct run *run)
     json_int_t verdicts[VERDICT_COUNT] = {0}, found[FINDING_COUNT_KINDS] = {0}, executed = 0;
     enum verdict worst = run->options.dry_run ? VERDICT_PLANNED : VERDICT_PASSED;
     FOR_EACH(action, run->plan->actions) {
-        const struct outcome *outcome = &run->outcomes[action - run->plan->actions.items];
+        const struct outcome *outcome = run_outcome(run, action);
         if (action->phase != PHASE_TEST) {
             continue;
         }

@@ -56,6 +56,26 @@ static void place(struct arena *arena, struct diagnostic *diagnostic, struct spa
     diagnostic->excerpt_length = span.length < end - span.offset ? span.length : end - span.offset;
 }
 
+/* Pasted text brings characters that look like nothing, or like a space. */
+static const char *mention_invisibles(struct arena *arena, const char *line, const char *remedy)
+{
+    static const struct {
+        const char *bytes, *name;
+    } invisibles[] = {
+        {"\xC2\xA0", "no-break space"},
+        {"\xE2\x80\x8B", "zero-width space"},
+        {"\xEF\xBB\xBF", "byte-order mark"},
+    };
+    for (size_t index = 0; index < COUNT_OF(invisibles); index++) {
+        const char *name = invisibles[index].name;
+        if (strstr(line, invisibles[index].bytes) && !(remedy && strstr(remedy, name))) {
+            return TEXT_JOIN(arena, "this line holds a ", name, ", which may be the cause",
+                             remedy ? "; otherwise " : NULL, remedy);
+        }
+    }
+    return remedy;
+}
+
 /* Placing an error means counting lines, so a file of nothing else would take quadratic time. */
 static bool has_room(struct diagnostics *diagnostics, const char *path)
 {
@@ -84,6 +104,7 @@ static void add(struct diagnostics *diagnostics, struct diagnostic diagnostic, s
         diagnostic.remedy = text_copy(arena, diagnostic.remedy);
         if (span.file) {
             place(arena, &diagnostic, span);
+            diagnostic.remedy = mention_invisibles(arena, diagnostic.excerpt, diagnostic.remedy);
         }
         LIST_PUSH(arena, diagnostics->list, diagnostic);
     }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -105,9 +106,16 @@ bool file_make_folders(const char *path)
     return made;
 }
 
+char *file_real_path(struct arena *arena, const char *path)
+{
+    char *real = realpath(path, NULL), *copy = text_copy(arena, real);
+    free(real);
+    return copy;
+}
+
 bool file_exists(const char *path)
 {
-    return lstat(path, &(struct stat){0}) == 0;
+    return lstat(path, &(struct stat){0}) == 0 || errno == EACCES || errno == ELOOP;
 }
 
 bool file_is_folder(const char *path)

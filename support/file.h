@@ -19,7 +19,11 @@ bool file_produce(const char *path, file_producer *produce, void *context);
 /* Makes the folder and any missing parents. */
 bool file_make_folders(const char *path);
 
-/* A link counts even if it leads nowhere, so that reading it fails aloud. */
+/* Absolute, with links followed. NULL on failure. */
+char *file_real_path(struct arena *arena, const char *path);
+
+/* False only when nothing is there. A broken link counts, as does a path that may not be looked at,
+ * so that using either fails aloud. */
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 

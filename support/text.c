@@ -158,6 +158,16 @@ size_t text_width(const char *text, size_t length)
     return width;
 }
 
+char *text_shell_word(struct arena *arena, const char *text)
+{
+    return TEXT_JOIN(arena, "'", texts_join(arena, texts_split(arena, text, '\''), "'\\''"), "'");
+}
+
+char *text_of_integer(struct arena *arena, int64_t value)
+{
+    return text_format(arena, "%lld", (long long)value);
+}
+
 char *text_of_float(struct arena *arena, double value, bool is_single)
 {
     for (int digits = is_single ? 6 : 15;; digits++) {
@@ -202,7 +212,7 @@ static size_t edit_distance(const char *left, const char *right)
 const char *text_closest(const char *text, struct texts candidates)
 {
     size_t length = strlen(text);
-    size_t best_distance = length < 3 ? 1 : length < 5 ? 2 : 3;
+    size_t best_distance = 1 + (length >= 3) + (length >= 5); /* To be beaten. */
     const char *best = NULL;
     FOR_EACH(candidate, candidates) {
         size_t other = strlen(*candidate);

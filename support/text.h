@@ -51,8 +51,13 @@ size_t text_width(const char *text, size_t length);
 /* Reads a whole decimal integer. */
 bool text_to_integer(const char *text, int64_t *value);
 
+char *text_of_integer(struct arena *arena, int64_t value);
+
 /* The fewest digits that read back as the same number. */
 char *text_of_float(struct arena *arena, double value, bool is_single);
+
+/* In single quotes, as one word of a command that the user is told to run. */
+char *text_shell_word(struct arena *arena, const char *text);
 
 /* The candidate that `text` most plausibly misspells, or NULL. */
 const char *text_closest(const char *text, struct texts candidates);

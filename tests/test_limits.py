@@ -1,5 +1,6 @@
 """Files as people save them, and inputs far beyond any real one, in capped time and memory."""
 
+import ctypes
 import os
 import resource
 import subprocess
@@ -36,6 +37,8 @@ def refusal(project, *arguments):
         ("Static:\u00a0true\nNotes: x", "no-break space"),
         ("Notes: \x1b[31mred", ":5:8: error: this is not valid YAML: control characters"),
         ("Notes: a\0b", "zero byte"),
+        ("Primary key: Id\u00a0", "no-break space"),
+        ("Static\u200b: true", "zero-width space"),
         ("Schema:\n\tId: int", "not tabs"),
     ],
 )
@@ -146,6 +149,52 @@ def test_a_long_chain_of_conditions_is_read_back(project):
     project.deploy()
     project.run("load")
     assert project.rows("SELECT Id FROM Sales.A") == [[3]]
+
+
+@pytest.mark.parametrize("folder", [f"{ITEM}/tests", "Warehouse/Mart", "Lakehouse"])
+def test_a_broken_link_to_a_folder_does_not_empty_it(project, folder):
+    project.table("Sales.A", ONE)
+    link = project.root / folder
+    link.symlink_to(link.name)
+    assert f"cannot read the folder {folder}: Too many levels" in refusal(project)
+
+
+def without_privilege():
+    """Root reads any file, unless it gives up the two capabilities that let it."""
+    drop_from_bounding_set, override, read_and_search = 24, 1, 2
+    for capability in override, read_and_search:
+        ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0)
+
+
+def test_what_may_not_be_read_is_not_taken_for_absent(project):
+    project.table("Sales.A", ONE)
+    project.write("workspace-config.yml", "engine: local")
+    project.run("build")
+    for path in PATH, ITEM, "Warehouse", "workspace-config.yml", ".weaver/local/Warehouse":
+        (project.root / path).chmod(0)
+        error = project.fail("plan", preexec_fn=without_privilege)
+        (project.root / path).chmod(0o700)
+        assert "Permission denied" in error["message"], path
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("workspace: Home", "workspace: ../.."),
+        (ITEM, "Warehouse/../../../Out"),
+        ("Warehouse/Catalogue", "Warehouse/.."),
+        ("Sales.A", "../../../Out.A"),
+        ("lib/rules.py", "../../../../rules.py"),
+        ("lib/rules.py", "/rules.py"),
+    ],
+)
+def test_a_plan_whose_paths_climb_is_refused_unrun(project, old, new):
+    project.table("Sales.A", ONE)
+    project.write("Lakehouse/Yard/lib/rules.py", "")
+    project.run("plan", "--local", "--workspace", "Home")
+    project.write("plan.wvp", resealed((project.root / "plan.wvp").read_text().replace(old, new)))
+    assert project.fail("exec", "plan.wvp")["code"] == "invalid_plan"
+    assert not (project.root / ".weaver").exists()
 
 
 def test_folders_that_all_link_to_each_other(project):

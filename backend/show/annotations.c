@@ -1,5 +1,6 @@
 /* Diagnostics as GitHub Actions' workflow commands, which it shows on the lines that they blame. */
 #include "backend/show/show.h"
+#include "support/file.h"
 
 static void add_encoded(struct buffer *output, const char *text, const char *special)
 {
@@ -14,10 +15,8 @@ static void add_encoded(struct buffer *output, const char *text, const char *spe
 
 static const char *real_folder(struct arena *arena, const char *path)
 {
-    char *real = realpath(path, NULL);
-    const char *folder = real ? TEXT_JOIN(arena, real, real[1] ? "/" : "") : "";
-    free(real);
-    return folder;
+    const char *real = file_real_path(arena, path);
+    return real ? TEXT_JOIN(arena, real, real[1] ? "/" : "") : "";
 }
 
 void annotations_print(struct arena *arena, struct diagnostic_list diagnostics, const char *source,

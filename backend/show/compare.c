@@ -9,6 +9,8 @@ struct comparison {
 
 #define VALUE(type, field, record) (*(type const *)((const char *)(record) + (field)->offset))
 
+static bool records_equal(const struct record_type *type, const void *left, const void *right);
+
 static bool lists_equal(const struct record_type *type, struct record_list left,
                         struct record_list right)
 {
@@ -61,7 +63,7 @@ static bool fields_equal(const struct field *field, const void *left, const void
     return false;
 }
 
-bool records_equal(const struct record_type *type, const void *left, const void *right)
+static bool records_equal(const struct record_type *type, const void *left, const void *right)
 {
     if (!left || !right || left == right) {
         return left == right;

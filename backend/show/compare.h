@@ -12,8 +12,6 @@ struct difference {
 
 struct difference_list LIST_OF(struct difference);
 
-bool records_equal(const struct record_type *type, const void *left, const void *right);
-
 /* These two append to `differences`. Either record may be NULL, for one that is absent. */
 void compare_field(struct arena *arena, const struct field *field, const void *before,
                    const void *after, struct difference_list *differences);

@@ -1,0 +1,21 @@
+"""Names stay names, on the local engines."""
+
+import re
+import shlex
+
+import pytest
+from support.names import ODD, live_through
+from support.project import ITEM, Project
+
+
+@pytest.mark.parametrize("kind", ["Warehouse", "Lakehouse"])
+def test_odd_names_in_an_odd_folder(tmp_path, kind):
+    live_through(Project(tmp_path / ODD), f"{kind}/O'é 売 `")
+
+
+def test_a_remedy_can_be_pasted_into_a_shell(project):
+    project.table("Sales.O'Brien", "SELECT 1 AS Id")
+    project.run("build")
+    (project.root / ITEM / "Sales.O'Brien.sql").unlink()
+    [remedy] = re.findall("--allow-loss .*", project.run("build", status=1).stderr)
+    assert shlex.split(remedy) == ["--allow-loss", f"{ITEM}/Sales.O'Brien"]
