@@ -90,7 +90,9 @@ bool context_read_state(struct context *context, enum access access)
         context->generation.read_only = context_mirror_sources(context);
         FOR_EACH(object, context->state->objects) {
             if ((*object)->kind == OBJECT_ITEM) {
-                context_bind(context, (*object)->id.text, (*object)->target);
+                /* The state ends if the estate is opened again, to be written. */
+                context_bind(context, text_copy(context->arena, (*object)->id.text),
+                             text_copy(context->arena, (*object)->target));
             }
         }
     }

@@ -38,7 +38,7 @@ static struct texts calls_on_spark(const struct run *run)
 }
 
 /* A remote Spark takes long to start, so Warehouses get on with their loads meanwhile. Before any
- * change of structure, though, it must be known to be fit. */
+ * build, wipe or mirror, though, it must be known to be fit. */
 bool authored_start_spark(const struct run *run)
 {
     const char *target = NULL;
@@ -51,7 +51,7 @@ bool authored_start_spark(const struct run *run)
         }
         bool on_spark = text_starts_with(action->target, "Lakehouse/");
         has_other_work |= !on_spark;
-        changes |= action->phase == PHASE_BUILD;
+        changes |= action->phase != PHASE_LOAD && action->phase != PHASE_TEST;
         if (on_spark && !target &&
             (!is_local || action->phase != PHASE_BUILD || action->template)) {
             target = action->target;

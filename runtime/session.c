@@ -136,9 +136,9 @@ void session_close(struct session *session)
 bool session_estate_exists(const struct session *session)
 {
     struct arena *scratch = arena_create();
-    bool exists = session->estate.engine != ENGINE_LOCAL ||
-                  file_is_folder(local_estate_folder(scratch, session->data_folder,
-                                                     session->estate.workspace));
+    bool exists =
+        session->estate.engine != ENGINE_LOCAL ||
+        file_exists(local_estate_folder(scratch, session->data_folder, session->estate.workspace));
     arena_destroy(scratch);
     return exists;
 }

@@ -24,13 +24,13 @@ def local(text, scheme="file://"):
     return re.sub(r"abfss://([\w-]+)@[^/]+/", rf"{scheme}{ONELAKE}/\1/", text)
 
 
-def intercept(owner, name, place=1):
-    """Makes a function's argument at `place`, a text or a list of them, name local files."""
+def intercept(owner, name):
+    """Makes a method's first argument, a text or a list of them, name local files."""
     original = getattr(owner, name)
 
     def intercepted(*arguments, **options):
         arguments = list(arguments)
-        holder, key = (arguments, place) if place < len(arguments) else (options, "path")
+        holder, key = (arguments, 1) if len(arguments) > 1 else (options, "path")
         value = holder[key]
         holder[key] = local(value) if isinstance(value, str) else list(map(local, value))
         if "storage_options" in options:
@@ -99,10 +99,9 @@ class Spark:
 
 
 def install(tokens=(), **context):
-    import deltalake.transaction
+    import deltalake
 
     intercept(deltalake.DeltaTable, "__init__")
-    intercept(deltalake.transaction, "create_table_with_add_actions", 0)
     mounts = {}
     sys.modules["notebookutils"] = types.SimpleNamespace(
         fs=types.SimpleNamespace(

@@ -131,7 +131,8 @@ def test_views_are_spark_views_too(spark, cloud):
     lake.sql("V.Twice", "SELECT n * 2 AS n FROM T.One", reads=["T.One"], kind="View")
     lake.sql("V.Again", "SELECT Twice.n FROM V.Twice", reads=["V.Twice"], kind="View")
     lake.sql("V.Broken", "SELECT absent FROM T.One", reads=["T.One"], kind="View")
-    other.sql("T.Copy", "SELECT n FROM Sales.Lake.V.Again", NUMBER)
+    other.shortcuts(Far__Again=("table", "logical", "Lakehouse/Lake/Tables/V.Again"))
+    other.sql("T.Copy", "SELECT n FROM Far.Again", NUMBER, reads=["Far.Again"])
     assert spark.run("build").stderr.count("V.Broken is not a Spark view in Fabric") == 1
     assert (lake.root / "Tables/V/Again").read_text() == (
         "SELECT Twice.n FROM `Sales`.`Lake`.`V`.`Twice` AS `Twice`"
@@ -139,14 +140,13 @@ def test_views_are_spark_views_too(spark, cloud):
 
     (spark.root / "Lakehouse/Lake/Tables/V.Broken.sql").unlink()
     lake.sql("V.Twice", "SELECT n * 3 AS n FROM T.One", reads=["T.One"], kind="View")
-    spark.run("build")
-    spark.run("load", "--name", "T.One")
-    spark.run("load", "--name", "T.Copy")
+    spark.deploy()
+    assert (other.root / "Tables/Far/Again").is_file()
     assert other.records("T.Copy", "n") == [(3,)]
     assert "n * 3" in (lake.root / "Tables/V/Twice").read_text()
     lake.sql("V.Again", "SELECT n FROM V.Twice", NUMBER, reads=["V.Twice"])
     spark.run("build")
-    assert (lake.root / "Tables/V/Again/_delta_log").is_dir()
+    assert (other.root / "Tables/Far/Again/_delta_log").is_dir()
     assert spark.json("build")["actions"]["total"] == 0
 
 
@@ -166,7 +166,10 @@ def test_spark_starts_beside_warehouse_work_and_outlasts_idleness(spark, cloud, 
         return "".join(lines)
 
     lake = lakehouse(spark, cloud)
-    lake.sql("T.One", "SELECT 1 AS n", NUMBER)
+    # Spark's copy of the bookmarks stays as the build found it, without this table's.
+    once = "SELECT 1 AS n FROM _.Bookmark WHERE `Object name` = 'One' "
+    once += "HAVING coalesce(year(max(`Bookmark datetime`)), 1900) = 1900"
+    lake.sql("T.One", once, f"Incremental: true\n{NUMBER}")
     spark.table("S.One", "SELECT 1 AS n")
     spark.run("build")
     cloud.requests.clear()
@@ -182,6 +185,7 @@ def test_spark_starts_beside_warehouse_work_and_outlasts_idleness(spark, cloud, 
         assert "2 succeeded" in enter("load", "Workflow:")
         prompt.communicate()
     assert len(cloud.calls("POST", "/sessions$")) == 2 and not cloud.state["livy"]
+    assert lake.records("T.One", "n") == [(1,)]
 
 
 def test_what_fabric_accepts_is_awaited_until_it_is_ready(spark, cloud, sql):
@@ -216,3 +220,25 @@ def test_what_fabric_accepts_is_awaited_until_it_is_ready(spark, cloud, sql):
     cloud.inject("GET", "^/[^/]+$", Refusal(403, "Forbidden").reply)
     [fault] = spark.json("build", status=1)["diagnostics"]
     assert "OneLake answered 403" in fault["message"] and "Contributor" in fault["remedy"]
+
+
+def test_wipe_and_mirror_change_nothing_until_the_runtime_is_admitted(spark, cloud, sql):
+    lake = lakehouse(spark, cloud)
+    lake.sql("T.One", "SELECT 1 AS n", NUMBER)
+    spark.table("S.One", "SELECT 1 AS n")
+    spark.run("build")
+    add_lakehouse(cloud, "LakeDev")
+    for name in ("CatalogueDev", "ShopDev"):
+        cloud.add_item(cloud.home, "Warehouse", name, connectionString=sql.address)
+    sql.publish("ShopDev", "Own", "Work", [("n", "int")], [(1,)])
+    targets = "targets: {Warehouse/Shop: ShopDev, Lakehouse/Lake: LakeDev}"
+    mirror = "catalogue: Warehouse/CatalogueDev\nmirror: Warehouse/Catalogue"
+    spark.write("dev.yml", f"{CONFIGURATION}{mirror}\n{targets}\n")
+    before = dict(sql.objects)
+    cloud.state["libraries"].clear()
+    for command in (
+        ["wipe", "Warehouse/Shop", "Lakehouse/Lake"],
+        ["mirror", "--workspace-config", "dev.yml"],
+    ):
+        assert spark.fail(*command, "--yes")["code"] == "runtime_not_admitted"
+        assert sql.objects == before

@@ -27,7 +27,7 @@ class DefaultAzureCredential:
         import dataclasses, os
         with weaver.session(workspace_config="other.yml", workspace="Sales") as session:
             show(dataclasses.astuple(session.workspace)[:3])
-        show(weaver.sessions.current_workspace().name)
+        show(weaver.current_workspace().name)
         with pytest.raises(weaver.ConfigError, match="takes no workspace_config"):
             weaver.session(workspace=session.workspace, workspace_config="other.yml")
         with pytest.raises(weaver.CommandError, match="get_token"):
@@ -37,7 +37,7 @@ class DefaultAzureCredential:
         os.chdir("Warehouse")
         show(weaver.session(workspace=session.workspace, environment="Own").workspace.environment)
         with pytest.raises(weaver.ConfigError):
-            weaver.sessions.current_workspace()
+            weaver.current_workspace()
     """
     assert run_python(fabric, opening) == [["Sales", "Warehouse/Book", "Big"], "Sales", "Own"]
     assert not cloud.requests and not sql.logins
