@@ -82,7 +82,8 @@ bool header_check_rules(struct reader *reader, struct document *document)
     check_keys(&header);
     if (definition->identity_column && column_name_is_reserved(definition->identity_column)) {
         header_fault(&header, enter(&header, "Identity"), "choose another name",
-                     "is '%s', which is reserved for an audit column", definition->identity_column);
+                     "is '%s', which is reserved for Weaver's own columns",
+                     definition->identity_column);
     }
     if (definition->kind == OBJECT_TABLE && definition->language == LANGUAGE_PYTHON &&
         !definition->has_load) {

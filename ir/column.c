@@ -1,4 +1,7 @@
 #include "ir/column.h"
+#include <strings.h>
+
+#define WORK_PREFIX "_weaver_"
 
 static const char *const role_names[] = {"business",    "identity",  "insert_time", "update_time",
                                          "delete_time", "signature", NULL};
@@ -54,7 +57,7 @@ bool column_name_is_reserved(const char *name)
             return true;
         }
     }
-    return false;
+    return strncasecmp(name, WORK_PREFIX, strlen(WORK_PREFIX)) == 0;
 }
 
 struct column *columns_find(struct column_list columns, const char *name)

@@ -41,7 +41,8 @@ static inline bool column_is_audit(const struct column *column)
 /* The audit column with this role, as items of this kind spell and type it. */
 struct column column_audit(enum item_kind kind, enum column_role role);
 
-/* Whether `name` is either spelling of an audit column, in any case. */
+/* Whether `name` is, in any case, either spelling of an audit column, or starts with _weaver_ as
+ * the columns do that a load adds to its work tables. */
 bool column_name_is_reserved(const char *name);
 
 /* By exact name, or NULL. */

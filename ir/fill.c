@@ -68,10 +68,22 @@ static bool opens_section(const char *tag)
            text_starts_with(tag, "unless ");
 }
 
+/* The first pair of `brace` before `limit`, or NULL. */
+static const char *find_pair(const char *text, const char *limit, char brace)
+{
+    while (text < limit && (text = memchr(text, brace, (size_t)(limit - text) - 1))) {
+        if (text[1] == brace) {
+            return text;
+        }
+        text++;
+    }
+    return NULL;
+}
+
 /* Where the {{end}} of the section that starts at `text` stands, or its {{else}} if asked. */
 static const char *section_end(const char *text, const char *limit, bool stops_at_else)
 {
-    for (int depth = 0; (text = strstr(text, "{{")) && text < limit; text += 2) {
+    for (int depth = 0; (text = find_pair(text, limit, '{')); text += 2) {
         depth += opens_section(text + 2);
         if ((stops_at_else && !depth && text_starts_with(text, "{{else}}")) ||
             (text_starts_with(text, "{{end}}") && depth-- == 0)) {
@@ -165,9 +177,8 @@ static void fill_range(struct filler *filler, const struct loop *loop, const cha
                        const char *limit)
 {
     filler->depth++;
-    for (const char *opening, *closing; (opening = strstr(text, "{{")) &&
-                                        (closing = strstr(opening, "}}")) &&
-                                        closing + 2 <= limit;) {
+    for (const char *opening, *closing;
+         (opening = find_pair(text, limit, '{')) && (closing = find_pair(opening, limit, '}'));) {
         buffer_append(&filler->output, text, (size_t)(opening - text));
         char *tag = text_slice(filler->arena, opening + 2, (size_t)(closing - opening) - 2);
         text = closing + 2;

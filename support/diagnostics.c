@@ -5,7 +5,7 @@
 
 enum {
     EXCERPT_REACH = 120,
-    MOST_ERRORS_IN_A_FILE = 1000
+    MOST_IN_A_FILE = 1000
 };
 
 struct diagnostics {
@@ -13,7 +13,7 @@ struct diagnostics {
     pthread_mutex_t lock;
     struct diagnostic_list list;
     size_t error_count;
-    struct map errors_by_path; /* Each is a size_t. */
+    struct map counts[2]; /* Of errors and of warnings: by path, a size_t. */
 };
 
 struct diagnostics *diagnostics_create(void)
@@ -76,21 +76,21 @@ static const char *mention_invisibles(struct arena *arena, const char *line, con
     return remedy;
 }
 
-/* Placing an error means counting lines, so a file of nothing else would take quadratic time. */
-static bool has_room(struct diagnostics *diagnostics, const char *path)
+/* Placing a fault means counting lines, so a file of nothing else would take quadratic time. */
+static bool has_room(struct diagnostics *diagnostics, const char *path, bool is_warning)
 {
     struct arena *arena = diagnostics->arena;
-    size_t *count = map_get(&diagnostics->errors_by_path, path);
+    size_t *count = map_get(&diagnostics->counts[is_warning], path);
     if (!count) {
         count = ARENA_NEW(arena, size_t);
-        map_set(arena, &diagnostics->errors_by_path, text_copy(arena, path), count);
+        map_set(arena, &diagnostics->counts[is_warning], text_copy(arena, path), count);
     }
-    if (*count == MOST_ERRORS_IN_A_FILE) {
-        const char *message = text_format(arena, "%s has more errors than the %d that are shown",
-                                          path, MOST_ERRORS_IN_A_FILE);
-        LIST_PUSH(arena, diagnostics->list, (struct diagnostic){true, "too_many_errors", message});
+    if (*count == MOST_IN_A_FILE) {
+        const char *message = text_format(arena, "%s has more %s than the %d that are shown", path,
+                                          is_warning ? "warnings" : "errors", MOST_IN_A_FILE);
+        LIST_PUSH(arena, diagnostics->list, (struct diagnostic){true, "not_all_shown", message});
     }
-    return (*count)++ < MOST_ERRORS_IN_A_FILE;
+    return (*count)++ < MOST_IN_A_FILE;
 }
 
 static void add(struct diagnostics *diagnostics, struct diagnostic diagnostic, struct span span,
@@ -98,7 +98,7 @@ static void add(struct diagnostics *diagnostics, struct diagnostic diagnostic, s
 {
     struct arena *arena = diagnostics->arena;
     pthread_mutex_lock(&diagnostics->lock);
-    if (diagnostic.is_warning || !span.file || has_room(diagnostics, span.file->path)) {
+    if (!span.file || has_room(diagnostics, span.file->path, diagnostic.is_warning)) {
         diagnostic.message = text_format_list(arena, format, arguments);
         diagnostic.code = text_copy(arena, diagnostic.code);
         diagnostic.remedy = text_copy(arena, diagnostic.remedy);

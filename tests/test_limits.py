@@ -134,6 +134,11 @@ def test_one_file_shows_a_thousand_errors(project):
     assert "has no column 'Absent'" in message
 
 
+def test_one_file_shows_a_thousand_warnings(project):
+    project.table("Sales.A", ONE + " WHERE 0 IN (0" + ",\n(SELECT 1 AS key)" * 2000 + ")")
+    assert project.run("check").stderr.count("Sales.A.sql:") == 1000
+
+
 def test_the_first_of_many_unknown_names_get_a_suggestion(project):
     project.table("Sales.Order", ONE)
     for number in range(300):

@@ -19,3 +19,11 @@ def test_a_remedy_can_be_pasted_into_a_shell(project):
     (project.root / ITEM / "Sales.O'Brien.sql").unlink()
     [remedy] = re.findall("--allow-loss .*", project.run("build", status=1).stderr)
     assert shlex.split(remedy) == ["--allow-loss", f"{ITEM}/Sales.O'Brien"]
+
+
+def test_a_column_cannot_take_the_name_of_a_work_column(project):
+    """A load would read its own row numbers from it, and update the wrong rows."""
+    project.table("Sales.A", "SELECT 1 AS Id, 2 AS _Weaver_row", "Primary key: Id")
+    [(_, _, code, message)] = project.faults()
+    assert code == "invalid_column"
+    assert "'_Weaver_row' is reserved" in message
