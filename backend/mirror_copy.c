@@ -78,7 +78,8 @@ static void copy_rows(const struct generation *generation, struct action *action
                               is_local ? '"' : ']');
         }
     }
-    const char *table = estate_address(generation, action, NULL, id->schema, id->name);
+    const char *table = estate_address(generation, action, NULL, action->definition->id.schema,
+                                       action->definition->id.name);
     if (keeps_identity && !is_local) {
         add_statement(arena, action, TEXT_JOIN(arena, "SET IDENTITY_INSERT ", table, " ON"));
     }
@@ -92,8 +93,21 @@ static void copy_rows(const struct generation *generation, struct action *action
     }
 }
 
-static void copy_files(struct arena *arena, struct action *action, const struct definition *old)
+/* The files are read through the shortcut, so one under a former name must outlast the copy. */
+static void copy_files(struct arena *arena, const struct plan *plan, struct action *action,
+                       const struct definition *old)
 {
+    const struct identity *id = &old->id;
+    if (!text_equal(id->text, action->object)) {
+        parameters_set(arena, &action->with, "copied",
+                       TEXT_JOIN(arena, area_prefix(id->area), id->schema, "/", id->name));
+    }
+    FOR_EACH(other, plan->actions) {
+        if (!other->definition && text_equal(other->object, id->text) &&
+            !texts_contain(action->after, other->id)) {
+            texts_add(arena, &other->after, action->id);
+        }
+    }
     action->steps = (struct step_list){0};
     LIST_PUSH(arena, action->steps, (struct step){STEP_CALL, .name = "own"});
     if (old->kind == OBJECT_TABLE) {
@@ -120,6 +134,9 @@ void plan_copy_borrowed(const struct generation *generation, struct plan *plan,
         const struct definition *wanted = action->definition;
         const struct installed *installed = state_find(state, action->object),
                                *item = wanted ? state_find(state, wanted->id.item) : NULL;
+        if (!installed && wanted && wanted->renamed_from) {
+            installed = state_find(state, wanted->renamed_from);
+        }
         const struct definition *old = installed ? installed->definition : NULL;
         if (old && old->borrowed_from && wanted && wanted->id.name) {
             action->reason = "it was borrowed, and now it or something that it reads differs";
@@ -137,13 +154,14 @@ void plan_copy_borrowed(const struct generation *generation, struct plan *plan,
         if (wanted->id.item_kind == ITEM_WAREHOUSE) {
             copy_rows(generation, action, old);
         } else {
-            copy_files(arena, action, old);
+            copy_files(arena, plan, action, old);
         }
         /* As in any build, a keyed table with a new query starts afresh. */
         if (text_equal(old->body_hash, wanted->body_hash) || !wanted->primary_key.count ||
             wanted->is_static) {
             parameters_set(arena, &action->with, "bookmark_from",
                            item->definition->borrowed_catalogue);
+            parameters_set(arena, &action->with, "bookmark_of", old->id.text);
         }
     }
 }

@@ -1,4 +1,5 @@
 #include "cli/terminal.h"
+#include "cli/json_output.h"
 
 #include <unistd.h>
 
@@ -47,20 +48,11 @@ void terminal_write_marked(FILE *stream, struct buffer *text)
     buffer_release(text);
 }
 
-/* Jansson gives a few bytes at a time, so taking the stream's lock for each would dominate. */
-static int write_piece(const char *bytes, size_t length, void *stream)
-{
-    return fwrite_unlocked(bytes, 1, length, stream) == length ? 0 : -1;
-}
-
 /* Jansson leaves C1 controls raw unless told otherwise, and a terminal would obey them. */
 void terminal_write_json(FILE *stream, const json_t *document)
 {
-    flockfile(stream);
-    json_dump_callback(document, write_piece, stream,
-                       JSON_INDENT(2) | (terminal_is_live(stream) ? JSON_ENSURE_ASCII : 0));
+    json_output(stream, document, terminal_is_live(stream) ? JSON_ENSURE_ASCII : 0);
     fputc('\n', stream);
-    funlockfile(stream);
 }
 
 bool terminal_is_live(FILE *stream)

@@ -262,12 +262,6 @@ static const char *publish(struct starter *starter)
     return operation_failed(&publication) ? "failed" : "published";
 }
 
-static const char *for_shell(struct arena *arena, const char *path)
-{
-    return TEXT_JOIN(arena, path[0] == '-' ? "./'" : "'",
-                     texts_join(arena, texts_split(arena, path, '\''), "'\\''"), "'");
-}
-
 static json_t *next_commands(const struct starter *starter)
 {
     json_t *commands = json_array();
@@ -275,14 +269,14 @@ static json_t *next_commands(const struct starter *starter)
         return commands;
     }
     if (!text_equal(starter->folder, ".")) {
-        json_array_append_new(commands,
-                              json_sprintf("cd %s", for_shell(starter->arena, starter->folder)));
+        json_array_append_new(
+            commands, json_sprintf("cd %s", text_shell_word(starter->arena, starter->folder)));
     }
     if (environment_folder(starter) && has_kind(starter, "Lakehouse/") &&
         !starter->request->publish_environment) {
-        json_array_append_new(commands,
-                              json_sprintf("weaver fabric environment publish --path %s",
-                                           for_shell(starter->arena, environment_folder(starter))));
+        json_array_append_new(
+            commands, json_sprintf("weaver fabric environment publish --path %s",
+                                   text_shell_word(starter->arena, environment_folder(starter))));
     }
     json_array_append_new(commands, json_string("weaver workflow full"));
     return commands;

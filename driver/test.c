@@ -240,7 +240,9 @@ static struct plan *plan_tests(struct context *context)
         context->operation->request.items = context_models(context);
         return plan_trial(context);
     }
-    if (!context_read_state(context, access)) {
+    /* On a server the lock is in the catalogue, which may not exist. */
+    bool is_local = context->configuration.estate.engine == ENGINE_LOCAL;
+    if (!context_read_state(context, is_local ? access : ACCESS_READ)) {
         return NULL;
     }
     bool lacks_catalogue =

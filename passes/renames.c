@@ -48,6 +48,13 @@ static struct installed *find_former(struct classifier *classifier, const struct
     return installed_from_definition(arena, arena_copy(arena, &unknown, sizeof unknown), NULL);
 }
 
+/* A mirror has only a pointer to rename, so its build copies the rows instead. */
+static bool was_borrowed(const struct classifier *classifier, const struct definition *wanted)
+{
+    const struct installed *former = state_find(classifier->state, wanted->renamed_from);
+    return former && former->definition && former->definition->borrowed_from;
+}
+
 static void follow_header(struct classifier *classifier, const struct document *document,
                           struct map *claimants)
 {
@@ -69,7 +76,8 @@ static void follow_header(struct classifier *classifier, const struct document *
     if (former) {
         claim(classifier, document, former);
     } else if (state_find(classifier->state, wanted->id.item) &&
-               !state_find(classifier->state, wanted->id.text)) {
+               !state_find(classifier->state, wanted->id.text) &&
+               !was_borrowed(classifier, wanted)) {
         diagnostics_warning(classifier->diagnostics, "invalid_rename", span,
                             "check its spelling, case included",
                             "the estate has no %s %s, so no rows are carried over",

@@ -168,7 +168,8 @@ const struct run *runtime_execute(struct arena *arena, struct session *session,
                         hash_random(arena),
                         options.workflow,
                         .started = clock_now()};
-    run->workflow = options.dry_run ? NULL : run->workflow ? run->workflow : run->id;
+    const char *workflow = options.workflow ? options.workflow : run->id;
+    run->workflow = options.dry_run ? NULL : workflow;
     prepare_outcomes(run);
     bool is_idle = options.dry_run || !plan->actions.count;
     if (is_idle) {

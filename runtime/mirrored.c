@@ -61,10 +61,12 @@ struct texts source_targets(struct session *session, const char *catalogue,
 enum flow take_source_bookmark(struct frame *frame)
 {
     const char *catalogue = parameters_text(frame->values, "bookmark_from");
-    if (!catalogue || !frame->definition) {
+    const char *object = parameters_text(frame->values, "bookmark_of");
+    struct identity id;
+    if (!catalogue || !object || !identity_parse(frame->scratch, object, &id)) {
         return FLOW_NEXT;
     }
-    struct object_key key = catalogue_key(frame->scratch, &frame->definition->id);
+    struct object_key key = catalogue_key(frame->scratch, &id);
     struct parameter values[] = {{"type", key.item_type},
                                  {"item", key.item_name},
                                  {"schema", key.schema},

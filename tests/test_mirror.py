@@ -225,3 +225,26 @@ def test_a_source_in_another_workspace_lends_its_lakehouses(project):
     assert project.fail(*write)["code"] == "mirror_source"
     project.run("wipe", "--yes", *mine)
     assert source_files() == before
+
+
+def test_a_renamed_table_starts_with_the_rows_that_it_borrowed(project):
+    def declare(name, value, renamed=""):
+        header = f"Incremental: true{renamed}"
+        project.table(name, f"SELECT {value} AS N", header)
+        header += "\nDependencies: []\nSchema: {N: int}"
+        project.table(name, f"SELECT {value} AS N;", header, f"{LAKE}/Tables")
+
+    declare("S.Old", 1)
+    project.deploy()
+    before = digests(project, ITEM, LAKE)
+    project.run(*MIRROR, "--item", f"{LAKE}=Lakehouse/Pond")
+    for file in list(project.root.glob("*house/**/S.Old.sql")):
+        file.unlink()
+    declare("T.New", 2, "\nRenamed from: S.Old")
+    assert "warning" not in project.run("build", *DEV).stderr
+    bookmarks = "SELECT [Bookmark datetime] FROM _.Bookmark ORDER BY 1"
+    assert project.rows(bookmarks, *DEV) == project.rows(bookmarks)
+    project.run("load", *DEV)
+    rows = "SELECT N FROM T.New ORDER BY 1"
+    assert project.rows(rows, *DEV) == spark_rows(project, rows, *DEV) == [[1], [2]]
+    assert digests(project, ITEM, LAKE) == before

@@ -6,6 +6,7 @@ import threading
 import pytest
 from fabric.cloud import DROP_AFTER
 from fabric.routes.power_bi import files_of
+from support.package import run_python
 from support.power_bi import FOLDER, MODEL, REPORT, write_report, write_validation
 from support.terminal import Terminal
 
@@ -259,3 +260,9 @@ def test_a_wiped_model_can_keep_its_source(alone, cloud):
         "POST", "/updateDefinition", lambda request: cloud.state["power_bi"]["sources"].clear()
     )
     assert "lost its connection" in alone.fail(*wipe)["message"]
+
+
+def test_python_sees_a_refreshs_own_result(alone, cloud):
+    cloud.add_item(cloud.home, "SemanticModel", "Live")
+    code = f"show(weaver.load({MODEL!r}).nodes[0].result.request_id)"
+    assert run_python(alone, code) == list(cloud.state["refreshes"])
