@@ -189,3 +189,13 @@ def test_generated_statements_pass_an_independent_parser(fabric, sql):
     for text in texts:
         sqlfluff.parse(text + "\n", dialect="tsql")
     assert sum("CREATE OR ALTER PROCEDURE" in text[:30] for text in texts) == 5
+
+
+def test_without_a_catalogue_validations_run_from_the_project(fabric, sql, cloud):
+    del cloud.home["items"][next(iter(cloud.home["items"]))]
+    sql.publish("Shop", "Raw", "Feed", [("Id", "int")], [(1,), (2,)])
+    rule = document("Raw.Small", "SELECT Id FROM Shop.Raw.Feed WHERE Id > 1", kind="Assumption")
+    fabric.write(f"{ITEM}/assumptions/Raw.Small.sql", rule)
+    [node] = fabric.json("test", status=1)["nodes"]
+    assert node["violation_count"] == 1
+    assert {key[:2] for key in sql.objects} == {("Shop", "Raw")}
