@@ -57,6 +57,9 @@ struct sql_type duckdb_type_meaning(const char *name)
             return type_of(kind);
         }
     }
+    if (text_equal(name, "HUGEINT")) {
+        return type_of(TYPE_BIGINT); /* A sum of integers. */
+    }
     return text_starts_with(name, "DECIMAL(") ? type_parse(name) : type_of(TYPE_UNKNOWN);
 }
 

@@ -248,3 +248,28 @@ def test_no_rows_have_no_grand_total(project):
             (f"{empty} GROUP BY ROLLUP (id) HAVING COUNT(*) = 0 OR id IS NULL", []),
         ],
     )
+
+
+def test_arithmetic_on_columns_of_unknown_type(project):
+    project.results(
+        "CREATE SCHEMA Ext SELECT CAST(n AS smallint) AS n, CAST(n AS bigint) AS b, "
+        "CAST(n / 4.0 AS decimal(9, 2)) AS d, n / 2e0 AS f, 'x' AS s INTO Ext.Feed "
+        "FROM (VALUES (7), (30000)) v(n)"
+    )
+    outside = "Dependencies: []"
+    values = (
+        "SUM(n) AS a, SUM(b) AS b, SUM(d * n) AS c, SUM(DISTINCT f) AS d, MAX(n + 20000) AS e, "
+        "MIN(n / 2) AS f, MIN(d / f) AS g, MIN(s + '!') AS h, MIN(d - 1) AS i, MIN(n % 4) AS j"
+    )
+    project.table("Sales.Sums", f"SELECT {values} FROM Ext.Feed", outside)
+    project.view("Sales.Share", "SELECT d / n AS Share FROM Ext.Feed", outside)
+    project.deploy()
+    assert project.rows("SELECT * FROM Sales.Sums")[0][:10] == [
+        *(30007, 30007, "225000012.25", 15003.5, 50000, 3, 0.5, "x!", "0.75", 0)
+    ]
+    types = "SELECT DATA_TYPE FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_NAME = 'Sums'"
+    assert project.rows(types)[:4] == [["bigint"], ["bigint"], ["decimal"], ["float"]]
+    error = project.fail(
+        "execute", "tsql", "Warehouse/Shop", "--command", "SELECT * FROM Sales.Share"
+    )
+    assert error["code"] == "unsupported_locally" and "decimal and smallint" in error["message"]

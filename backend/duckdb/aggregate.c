@@ -18,6 +18,11 @@ void lower_aggregated(struct lowering *lowering, const struct sql_node *call)
 const char *sum_pattern(struct lowering *lowering, const struct sql_node *call)
 {
     (void)lowering;
+    if (call->type.kind == TYPE_UNKNOWN) {
+        /* A sum of anything up to int must fit an int. */
+        return "CASE WHEN typeof(min($1)$W) IN ('UTINYINT', 'SMALLINT', 'INTEGER') THEN "
+               "cast_to_type(CAST(sum($A)$W AS INTEGER), sum($A)$W) ELSE sum($A)$W END";
+    }
     return call->type.kind == TYPE_FLOAT ? "tsql_finite(sum($A)$W)" : "CAST(sum($A)$W AS $T)";
 }
 

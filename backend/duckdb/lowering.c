@@ -2,21 +2,25 @@
 
 #include "ir/duckdb_names.h"
 
+static void refuse(struct lowering *lowering, const struct sql_node *node, const char *subject,
+                   const char *remedy)
+{
+    if (!lowering->refused) {
+        diagnostics_error(lowering->generation->diagnostics, "unsupported_locally",
+                          document_node_span(lowering->document, node), remedy,
+                          "%s cannot run on the local engine", subject);
+    }
+    lowering->refused = true;
+}
+
 void lowering_refuse(struct lowering *lowering, const struct sql_node *node, const char *format,
                      ...)
 {
-    if (lowering->refused) {
-        return;
-    }
     va_list arguments;
     va_start(arguments, format);
     const char *subject = text_format_list(lowering->arena, format, arguments);
     va_end(arguments);
-    lowering->refused = true;
-    diagnostics_error(lowering->generation->diagnostics, "unsupported_locally",
-                      document_node_span(lowering->document, node),
-                      "write it another way, or run this item on Fabric",
-                      "%s cannot run on the local engine", subject);
+    refuse(lowering, node, subject, "write it another way, or run this item on Fabric");
 }
 
 void emit_name(struct lowering *lowering, const char *name)
@@ -39,8 +43,8 @@ const char *lowered_type(struct lowering *lowering, const struct sql_node *node,
 {
     const char *name = duckdb_type_name(lowering->arena, type);
     if (!name) {
-        lowering_refuse(lowering, node, "a value whose type is %s",
-                        type_text(lowering->arena, type));
+        refuse(lowering, node, "a value whose type is unknown when planning",
+               "CAST it, or declare Schema on the table that it comes from");
     }
     return name ? name : "";
 }

@@ -108,6 +108,34 @@ static const char *integer_pattern(struct lowering *lowering, const struct sql_n
     }
 }
 
+/* DuckDB would give an integer literal the type of the value beside it. */
+static const char *firm_operand(struct lowering *lowering, const struct sql_node *node, int side)
+{
+    const char *operand = side ? "$2" : "$1";
+    return node->child[side]->type.kind == TYPE_INT
+               ? TEXT_JOIN(lowering->arena, "CAST(", operand, " AS INTEGER)")
+               : operand;
+}
+
+/* DuckDB settles the test when it binds the query. */
+static const char *unknown_pattern(struct lowering *lowering, const struct sql_node *node)
+{
+    struct sql_type known = node->child[!node->child[0]->type.kind]->type;
+    const char *operation = sql_operation_text(node->operation);
+    if (node->operation == OPERATION_ADD && TYPE_IS_TEXT(known)) {
+        operation = "||";
+    } else if (node->operation == OPERATION_DIVIDE) {
+        operation = "//";
+    } else if (node->operation > OPERATION_MODULO) {
+        return NULL;
+    }
+    const char *left = firm_operand(lowering, node, 0), *right = firm_operand(lowering, node, 1);
+    return text_format(
+        lowering->arena,
+        "CASE WHEN tsql_operands_agree('%s', typeof(%s), typeof(%s)) THEN %s %s %s END", operation,
+        left, right, left, operation, right);
+}
+
 static const char *arithmetic_pattern(struct lowering *lowering, const struct sql_node *node)
 {
     struct sql_type type = node->type;
@@ -116,7 +144,10 @@ static const char *arithmetic_pattern(struct lowering *lowering, const struct sq
     if (TYPE_IS_INTEGER(type)) {
         return integer_pattern(lowering, node);
     }
-    if (shifts || type.kind == TYPE_UNKNOWN) {
+    if (type.kind == TYPE_UNKNOWN) {
+        return unknown_pattern(lowering, node);
+    }
+    if (shifts) {
         return NULL;
     }
     switch (type.kind) {

@@ -64,7 +64,7 @@ bool register_tsql_functions(duckdb_connection connection)
     static const struct function *const tables[] = {
         conversion_functions, number_functions, date_functions,   zone_functions,
         format_functions,     json_functions,   string_functions, search_functions,
-        binary_functions,     key_functions,    parse_functions};
+        binary_functions,     key_functions,    parse_functions,  operand_functions};
     bool registered = true;
     for (size_t index = 0; index < COUNT_OF(tables); index++) {
         for (const struct function *entry = tables[index]; registered && entry->name; entry++) {

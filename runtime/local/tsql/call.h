@@ -77,7 +77,7 @@ struct function {
 /* Each ends with an entry that has no name. */
 extern const struct function conversion_functions[], number_functions[], date_functions[],
     zone_functions[], string_functions[], search_functions[], format_functions[], json_functions[],
-    binary_functions[], key_functions[], parse_functions[];
+    binary_functions[], key_functions[], parse_functions[], operand_functions[];
 
 /* vectors.c */
 void function_run(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output);
