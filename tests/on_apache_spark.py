@@ -57,6 +57,10 @@ def pytest(arguments, **environment):
 
 def main():
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    # The queries are tiny, so optimising the JVM's code costs more than it saves.
+    os.environ.setdefault(
+        "JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m"
+    )
     python, jars = install()
     arguments = sys.argv[1:] or sorted(HERE.glob("test_lakehouse_*.py"))
     with cluster(python, jars) as url:

@@ -138,7 +138,7 @@ def test_each_layout_is_adopted_loaded_reshaped_and_read_by_a_warehouse(project,
     assert lake.delta("T.MappedParts").metadata().partition_columns == ["w", "d"]
 
 
-def test_a_tables_own_constraints_hold(lake):
+def test_a_tables_own_constraints_and_features_are_respected(lake):
     folder = lake.root / "Tables/T/Checked"
     write_deltalake(folder, pyarrow.table({"k": [1]}))
     DeltaTable(folder).alter.add_constraint({"small": "k < 10"})
@@ -146,6 +146,14 @@ def test_a_tables_own_constraints_hold(lake):
     lake.build()
     assert "k < 10" in lake.project.fail("load")["message"]
     assert lake.records("T.Checked", "k") == [(1,)]
+
+    folder = lake.root / "Tables/T/Tracked"
+    write_deltalake(folder, pyarrow.table({"k": [1]}))
+    protocol = {"minWriterVersion": 7, "writerFeatures": ["rowTracking", "domainMetadata"]}
+    edit_log(folder, lambda actions: actions["protocol"].update(protocol))
+    declare(lake, "Tracked", [{"k": 2}], {"k": "bigint"})
+    assert "feature rowTracking;" in lake.project.run("build", status=1).stderr
+    assert lake.delta("T.Tracked").version() == 0
 
 
 def test_a_warehouse_reads_every_form_of_deletion_vector(project, lake):

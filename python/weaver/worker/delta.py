@@ -15,7 +15,7 @@ from weaver.lakehouse import Lakehouse
 from weaver.worker.failure import Failure
 from weaver.worker.host import Host
 from weaver.worker.layout import LAST_ID, Layout
-from weaver.worker.protocol import needed_protocol, protocol_of
+from weaver.worker.protocol import needed_protocol, protocol_of, unwritable_features
 
 RECEIPTS_KEY = "weaverReceipts"
 TABLE_KEY = "weaverTable"  # Repeats the schema, so that an inventory reads one commit.
@@ -68,6 +68,15 @@ class DeltaStorage:
         url, options = self._host.delta_location(self._lakehouse, path)
         return self._library.DeltaTable(url, storage_options=options)
 
+    def open_to_write(self, path: str) -> Any:
+        table = self.open(path)
+        if features := unwritable_features(table):
+            raise Failure(
+                f"Weaver cannot write {path}, which has the Delta feature {', '.join(features)}; "
+                "remove it in Spark, with ALTER TABLE … DROP FEATURE"
+            )
+        return table
+
     def parse_schema(self, schema: dict[str, Any]) -> Any:
         """Call it early: a journal must not come to hold a commit that can never be made."""
         return self._library.Schema.from_json(json.dumps(schema))
@@ -100,19 +109,15 @@ class DeltaStorage:
             prepared = dataclasses.replace(present, configuration=layout.configuration)
             self._define(path, table, prepared, protocol, {}, {})
             table = self.open(path)
-        try:
-            self._write(table, layout, notes, change)
-        except self._library.exceptions.DeltaError as error:
-            if "Unsupported table features" not in str(error):
-                raise
-            remedy = "remove it in Spark, with ALTER TABLE … DROP FEATURE"
-            features = str(error).rpartition(": ")[2]
-            raise Failure(f"Weaver cannot write {path}, which uses {features}; {remedy}") from None
-        self._keep_up(path, table.version() + 1)
+        self._write(table, layout, notes, change)
+        # A full vacuum removes what it takes to be unused, so it is trusted only with plain files.
+        if not layout.partitions and "deletionVectors" not in protocol.get("readerFeatures", ()):
+            self._keep_up(path, table.version() + 1)
 
     def _write(self, table: Any, layout: Layout, notes: dict[str, Any], change: Change) -> None:
         actions, now, mark = self._library.transaction, _now(), change.get("identity")
         schema = _unnumbered(layout.schema)
+        marks = [actions.Transaction(IDENTITY_APPLICATION, mark)] if mark else None
         files = [
             actions.AddAction(name, size, values, now, True, json.dumps({"numRecords": rows}))
             for name, size, rows, values in change.get("add", [])
@@ -124,9 +129,7 @@ class DeltaStorage:
             layout.partitions,
             commit_properties=actions.CommitProperties(
                 notes | {TABLE_KEY: {"schemaString": json.dumps(schema)}},
-                app_transactions=[actions.Transaction(IDENTITY_APPLICATION, mark)]
-                if mark
-                else None,
+                app_transactions=marks,
             ),
             post_commithook_properties=actions.PostCommitHookProperties(cleanup_expired_logs=False),
         )

@@ -19,6 +19,12 @@ _WRITER_VERSIONS = {
     "columnMapping": 5,
     "identityColumns": 6,
 }
+_WRITABLE = {*_WRITER_VERSIONS, "timestampNtz", "deletionVectors", "v2Checkpoint", "domainMetadata"}
+_WRITABLE |= {"inCommitTimestamp", "variantType", "variantType-preview", "vacuumProtocolCheck"}
+
+
+def unwritable_features(table: Any) -> list[str]:
+    return sorted(set(table.protocol().writer_features or ()) - _WRITABLE)
 
 
 def _action(reader: int, writer: int, reads: Any, writes: Any) -> dict[str, Any]:

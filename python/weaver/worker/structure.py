@@ -163,7 +163,7 @@ def reshape(connection: Connection, request: Request) -> Reply:
 
     Without `sources`, each column comes from the one of its own name.
     """
-    table = connection.delta.open(connection.transaction.present_path(request.path))
+    table = connection.delta.open_to_write(connection.transaction.present_path(request.path))
     layout, wanted = Layout.of(table), request.columns("stored_columns")
     old = {column.name: column for column in layout.columns}
     columns = [dataclasses.replace(c, type=type_text(delta_type(c.type))) for c in wanted]

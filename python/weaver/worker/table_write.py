@@ -42,7 +42,7 @@ def signature(columns: Sequence[Column], compared: Sequence[str]) -> str:
 class _Write:
     def __init__(self, connection: Connection, request: Request) -> None:
         self.connection, self.request, self.path = connection, request, request.path
-        self.table = connection.delta.open(self.path)
+        self.table = connection.delta.open_to_write(self.path)
         self.layout = Layout.of(self.table)
         self.columns = self.layout.columns
         self.identity: str = request.definition.get("identity_column", "")

@@ -17,7 +17,7 @@ _BLANKS = "".join(map(chr, range(33)))
 
 class Dialect:
     def __init__(self, options: Options) -> None:
-        separator = options.text("sep") or options.text("delimiter", ",")
+        separator = options.text("sep") or options.text("delimiter") or ","
         self.separator = separator.replace("\\t", "\t")
         self.quote = options.text("quote", '"') or "\0"
         self.escape = options.text("escape", "\\") or "\0"
