@@ -61,7 +61,8 @@ class Connection:
 
     def table(self, path: str) -> str:
         """How generated SQL names the Delta table at `path`."""
-        return "delta." + quote_name(self.lakehouse.table_path(*path.split("/")[1:]))
+        store = self.lakehouse.files_store()
+        return "delta." + quote_name(store.location(self.lakehouse, *path.split("/")))
 
     def scratch(self) -> str:
         """A new path that is removed with the connection."""

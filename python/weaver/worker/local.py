@@ -79,7 +79,8 @@ class LocalStore(Store):
             self._shared.add(path)
         if not path.exists() and lakehouse.root() not in path.parents:
             raise Failure(f"the shortcut {'/'.join(parts)} leads to {path}, which does not exist")
-        locate = self._host.table_location if parts[0] == "Tables" else self._host.files_location
+        is_table = parts[0] == "Tables" or (path / "_delta_log").is_dir()
+        locate = self._host.table_location if is_table else self._host.files_location
         return locate(path)
 
     def sibling(self, lakehouse: Lakehouse, name: str) -> Lakehouse | None:
