@@ -25,15 +25,43 @@ static const struct place {
     {ITEM_LAKEHOUSE, "schemas", ".yml", ROLE_SCHEMA},
 };
 
+static const char *const root_files[] = {"workspace-config.yml", "workflow.yml", NULL};
+static const char *const root_folders[] = {"Warehouse", "Lakehouse", "PowerBI", NULL};
+static const char *const item_files[] = {"shortcuts.yml", "shortcuts.py", NULL};
+
+static bool is_utf8(const char *name)
+{
+    return text_valid_length(name, strlen(name)) == strlen(name);
+}
+
 static void add(struct walk *walk, struct reader reader)
 {
-    if (text_valid_length(reader.path, strlen(reader.path)) < strlen(reader.path)) {
+    if (!is_utf8(reader.path)) {
         walk_refuse(walk, "(a file)", "rename it",
                     TEXT_JOIN(walk->arena, "a file in ",
                               reader.item ? reader.item->id : "the project",
                               " has a name that is not UTF-8"));
     } else {
         LIST_PUSH(walk->arena, walk->files, reader);
+    }
+}
+
+/* What is passed over for a slip in its name would otherwise be missed only by its effects. */
+static void warn_of_near_miss(struct walk *walk, const char *path, const char *const *meant)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *mended =
+        text_ends_with(name, ".yaml")
+            ? TEXT_JOIN(walk->arena, text_slice(walk->arena, name, strlen(name) - strlen("aml")),
+                        "ml")
+            : name;
+    for (; *meant; meant++) {
+        if (text_equal_folded(mended, *meant) && !text_equal(name, *meant)) {
+            diagnostics_warning(walk->diagnostics, "misplaced_file",
+                                span_of_path(walk->arena, path),
+                                TEXT_JOIN(walk->arena, "rename it to ", *meant),
+                                "Weaver does not look for '%s'", name);
+        }
     }
 }
 
@@ -79,6 +107,9 @@ static void classify(struct walk *walk, struct item *item, const char *folder, c
         (!folder[0] && classify_special(walk, item, name, path))) {
         return;
     }
+    if (!folder[0]) {
+        warn_of_near_miss(walk, path, item_files);
+    }
     for (const struct place *place = places; place < places + COUNT_OF(places); place++) {
         if (place->item == item->kind && text_equal(place->folder, top) &&
             text_equal(place->suffix, path_suffix(name))) {
@@ -121,6 +152,9 @@ static void walk_items(struct walk *walk, struct project *project, enum item_kin
         if (text_equal_folded(id, CATALOGUE_ITEM)) {
             walk_refuse(walk, id, "give the item another name",
                         CATALOGUE_ITEM " is the built-in catalogue item");
+        } else if (!is_utf8(*name)) {
+            walk_refuse(walk, item_kind_names[kind], "rename it",
+                        "a folder here has a name that is not UTF-8");
         } else if (!name_is_valid(*name) || strlen(*name) > 128) {
             diagnostics_error(walk->diagnostics, "invalid_name", span_of_path(walk->arena, id),
                               "a name has at most 128 bytes, no outer spaces and none of / \\ . :",
@@ -144,6 +178,10 @@ struct reader_list discover(struct arena *arena, const char *root, struct projec
         if (!classify_special(&walk, NULL, *name, *name)) {
             classify_stray(&walk, NULL, *name);
         }
+        warn_of_near_miss(&walk, *name, root_files);
+    }
+    FOR_EACH(name, listing.folders) {
+        warn_of_near_miss(&walk, *name, root_folders);
     }
     if (texts_contain(listing.folders, "Lakehouse")) {
         walk_items(&walk, project, ITEM_LAKEHOUSE, &listing.self);

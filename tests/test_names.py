@@ -1,5 +1,6 @@
 """Names stay names, on the local engines."""
 
+import os
 import re
 import shlex
 
@@ -27,3 +28,17 @@ def test_a_column_cannot_take_the_name_of_a_work_column(project):
     [(_, _, code, message)] = project.faults()
     assert code == "invalid_column"
     assert "'_Weaver_row' is reserved" in message
+
+
+def test_a_slip_in_a_well_known_name_is_pointed_out(project):
+    project.table("Sales.A", "SELECT 1 AS Id")
+    for path in "workspace-config.yaml", f"{ITEM}/Shortcuts.yml", "lakehouse/Yard/notes.txt":
+        project.write(path, "")
+    warnings = re.findall("rename it to (.*)", project.run("check").stderr)
+    assert warnings == ["shortcuts.yml", "Lakehouse", "workspace-config.yml"]
+
+
+def test_an_item_named_in_a_code_page_is_refused(project):
+    project.table("Sales.A", "SELECT 1 AS Id")
+    (project.root / os.fsdecode("Warehouse/Café".encode("cp1252"))).mkdir()
+    assert "not UTF-8" in project.fail("plan")["message"]
