@@ -4,10 +4,6 @@
 
 #include "frontend/tsql_parser.h"
 
-enum {
-    DEEPEST = 32 /* Of views and CTEs, which may read themselves. */
-};
-
 struct script {
     struct write_check *check;
     struct arena *arena;
@@ -15,7 +11,7 @@ struct script {
     const struct source_file *file;
     const struct sql_node *statements, *ctes;
     bool borrowed_counts; /* Otherwise only a name within the source does. */
-    int depth;
+    struct map *visited;  /* The views and CTEs that this statement has led to. */
 };
 
 const char *write_check_address(struct arena *arena, const char *target, const char *schema,
@@ -72,10 +68,19 @@ static const struct sql_node *parse(struct arena *arena, const struct source_fil
     return parsed ? body.statements : sql_create(arena, SQL_OPAQUE, 0, (uint32_t)file->length);
 }
 
+/* A view or CTE may read itself, or be read many times over. */
+static bool is_first_visit(const struct script *script, const void *thing)
+{
+    return !map_add(script->arena, script->visited, text_format(script->arena, "%p", thing), thing);
+}
+
 static const char *reached_by(struct script script, const struct sql_node *relations);
 
 static const char *reached_by_object(struct script script, const struct definition *object)
 {
+    if (!is_first_visit(&script, object)) {
+        return NULL;
+    }
     if (object->borrowed_from) {
         return script.borrowed_counts ? object->borrowed_from : NULL;
     }
@@ -96,15 +101,14 @@ static const char *reached_by_object(struct script script, const struct definiti
                *source = source_called(&script, item_name(target));
     object = map_get(&script.check->objects,
                      write_check_address(script.arena, target, id.schema, id.name, false));
-    return source || !object || ++script.depth > DEEPEST ? source
-                                                         : reached_by_object(script, object);
+    return source || !object ? source : reached_by_object(script, object);
 }
 
 static const char *reached_by_name(struct script script, const struct sql_node *names)
 {
     FOR_NODES(cte, script.ctes) {
         if (!names->next && text_equal_folded(cte->text, names->text)) {
-            return reached_by(script, cte->child[1]);
+            return is_first_visit(&script, cte) ? reached_by(script, cte->child[1]) : NULL;
         }
     }
     const char *source = source_called(&script, name_part(names, 2));
@@ -126,7 +130,6 @@ static const char *reached_by_one(struct script script, const struct sql_node *r
         return reached_by(script, relation->child[SELECT_FROM]);
     case SQL_JOIN:
     case SQL_SET_OPERATION: {
-        script.depth--;
         const char *left = reached_by(script, relation->child[0]);
         return left ? left : reached_by(script, relation->child[1]);
     }
@@ -139,8 +142,7 @@ static const char *reached_by_one(struct script script, const struct sql_node *r
 static const char *reached_by(struct script script, const struct sql_node *relations)
 {
     const char *source = NULL;
-    for (script.depth++; relations && !source && script.depth < 4 * DEEPEST;
-         relations = relations->next) {
+    for (; relations && !source; relations = relations->next) {
         source = reached_by_one(script, relations);
     }
     return source;
@@ -261,11 +263,12 @@ static const char *reached_by_call(const struct script *script, const struct sql
 {
     const struct sql_node *names = call->child[EXECUTE_NAMES];
     if (!names) {
-        /* The parser leaves out the name of sp_executesql, with any database before it. */
+        /* The parser leaves out the name of sp_executesql, with any database before it. A call
+         * within dynamic SQL has the whole string for its place. */
         const struct sql_node *callee = call->child[EXECUTE_CALLEE];
-        struct sql_node head = {.offset = call->offset,
-                                .length =
-                                    (uint32_t)strcspn(script->file->text + call->offset, "'(@")};
+        const char *text = script->file->text + call->offset;
+        size_t length = strchr("eE", *text) ? strcspn(text, "'(@") : call->length;
+        struct sql_node head = {.offset = call->offset, .length = (uint32_t)length};
         const char *source = named_by_opaque(script, &head);
         return source || callee ? source : named_by_dynamic(script);
     }
@@ -290,6 +293,8 @@ static const char *named_directly(const struct script *script, const struct sql_
 
 static const char *written_by(struct script script, const struct sql_node *node)
 {
+    struct map visited = {0};
+    script.visited = &visited;
     switch (node->kind) {
     case SQL_INSERT:
     case SQL_UPDATE:

@@ -23,6 +23,8 @@ WRITES = [
     "update s.BASE set Label = 'x'",
     "UPDATE b SET Label = 'x' FROM S.Own AS o JOIN S.Base AS b ON 1 = 1",
     "WITH c AS (SELECT * FROM S.Base), d AS (SELECT * FROM c) DELETE FROM d",
+    "WITH a AS (SELECT * FROM b), b AS (SELECT * FROM a, a, a, S.Base) DELETE FROM a",
+    "CREATE SYNONYM S.Other FOR Shop.S.Base",
     "DELETE x FROM (SELECT * FROM Shop.S.Base) AS x",
     "MERGE S.Base AS t USING S.Own AS s ON 1 = 0 WHEN NOT MATCHED THEN INSERT (Id) VALUES (1);",
     "DELETE FROM S.Own OUTPUT deleted.Id INTO S.Base (Id)",
@@ -36,6 +38,7 @@ WRITES = [
     "USE Shop",
     "EXEC Shop.S.Anything",
     "EXEC Shop.sys.sp_executesql N'DROP TABLE S.Gone'",
+    "EXEC ('EXEC Shop.sys.sp_executesql N''DROP TABLE S.Gone''')",
     "EXEC ('DELETE FROM Shop.S.Base')",
     "DECLARE @d varchar(9) = 'Shop'; EXEC ('DELETE FROM ' + @d + '.S.Base')",
 ]
