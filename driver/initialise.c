@@ -269,8 +269,9 @@ static json_t *next_commands(const struct starter *starter)
         return commands;
     }
     if (!text_equal(starter->folder, ".")) {
-        json_array_append_new(
-            commands, json_sprintf("cd %s", text_shell_word(starter->arena, starter->folder)));
+        json_array_append_new(commands,
+                              json_sprintf("cd %s%s", starter->folder[0] == '-' ? "./" : "",
+                                           text_shell_word(starter->arena, starter->folder)));
     }
     if (environment_folder(starter) && has_kind(starter, "Lakehouse/") &&
         !starter->request->publish_environment) {

@@ -28,6 +28,11 @@ def test_every_example_checks(project, example):
     assert project.json("check", "a b/[c]")["documents"] >= 4
 
 
+def test_the_next_command_can_be_typed_as_it_is(project):
+    [enter, _] = project.json("init", "--project-folder", "-it's")["next_commands"]
+    subprocess.run(["bash", "-c", f"{enter} && test -f workflow.yml"], cwd=project.root, check=True)
+
+
 def test_nothing_is_overwritten(project):
     project.write("README.md", "mine")
     project.run("init", "--dry-run")
