@@ -2,14 +2,23 @@
  * known when it runs, or that does not parse, is left for an engine. */
 #include "frontend/tsql_parser.h"
 
+/* A chain of + leans to the left, and its depth has not been checked yet. */
 static const char *constant_text(struct arena *arena, const struct sql_node *value)
 {
-    if (value->kind == SQL_ARITHMETIC && value->operation == OPERATION_ADD) {
-        const char *right = value->child[1]->kind == SQL_STRING ? value->child[1]->text : NULL;
-        const char *left = right ? constant_text(arena, value->child[0]) : NULL;
-        return left ? TEXT_JOIN(arena, left, right) : NULL;
+    struct texts reversed = {0}, pieces = {0};
+    for (; value->kind == SQL_ARITHMETIC && value->operation == OPERATION_ADD &&
+           value->child[1]->kind == SQL_STRING;
+         value = value->child[0]) {
+        LIST_PUSH(arena, reversed, value->child[1]->text);
     }
-    return value->kind == SQL_STRING ? value->text : NULL;
+    if (value->kind != SQL_STRING) {
+        return NULL;
+    }
+    LIST_PUSH(arena, pieces, value->text);
+    while (reversed.count) {
+        LIST_PUSH(arena, pieces, reversed.items[--reversed.count]);
+    }
+    return texts_join(arena, pieces, "");
 }
 
 static void relocate(struct sql_node *list, const struct sql_node *place)

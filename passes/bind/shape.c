@@ -61,7 +61,7 @@ static bool check_names(struct binder *binder, struct column_list columns,
                         : TEXT_JOIN(binder->arena, "the column '", name,
                                     "' differs only by case from '", earlier, "'");
         } else if (definition->kind == OBJECT_TABLE && column_name_is_reserved(name)) {
-            fault = TEXT_JOIN(binder->arena, "'", name, "' is reserved for an audit column");
+            fault = TEXT_JOIN(binder->arena, "'", name, "' is reserved for Weaver's own columns");
         } else if (definition->kind == OBJECT_TEST &&
                    TEXT_IS_ONE_OF(name, "_weaver_side", "_weaver_sk")) {
             fault = TEXT_JOIN(binder->arena, "'", name, "' is reserved for a Test's diagnostics");
@@ -75,13 +75,18 @@ static bool check_names(struct binder *binder, struct column_list columns,
         if (!fault) {
             continue;
         }
+        size_t index = (size_t)(column - columns.items);
         struct span span =
-            query ? item_span(binder, query, (size_t)(column - columns.items))
-                  : yaml_member(yaml_member(binder->document->header, "Schema"), name)->key->span;
+            query
+                ? item_span(binder, query, index)
+                : yaml_member(binder->document->header, "Schema")->members.items[index]->key->span;
         valid = diagnostics_error(binder->diagnostics, "invalid_column", span,
                                   query ? "give it a name of its own with AS, or leave it out"
                                         : "rename or remove it",
                                   "%s", fault);
+        if (index >= MOST_COLUMNS) {
+            break;
+        }
     }
     return valid;
 }
