@@ -110,7 +110,10 @@ static void copy_files(struct arena *arena, const struct plan *plan, struct acti
     }
     action->steps = (struct step_list){0};
     LIST_PUSH(arena, action->steps, (struct step){STEP_CALL, .name = "own"});
-    if (old->kind == OBJECT_TABLE) {
+    if (action->change == CHANGE_DERIVE) {
+        parameters_set(arena, &action->with, "copies_borrowed", "true");
+        parameters_set(arena, &action->with, "keeps_table", "true");
+    } else if (old->kind == OBJECT_TABLE) {
         parameters_set_list(arena, &action->with, "sources",
                             column_sources(arena, *old, action->definition));
         LIST_PUSH(arena, action->steps, (struct step){STEP_CALL, .name = "reshape"});
@@ -145,7 +148,9 @@ void plan_copy_borrowed(const struct generation *generation, struct plan *plan,
             !text_equal(old->target, wanted->target)) {
             continue;
         }
-        if (action->change == CHANGE_DERIVE) {
+        bool is_derived = action->change == CHANGE_DERIVE;
+        if (is_derived &&
+            (wanted->id.item_kind == ITEM_WAREHOUSE || !text_equal(old->id.text, action->object))) {
             action->reason = "it was borrowed, and starts empty as its shape is known only at exec";
             continue;
         }

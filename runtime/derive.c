@@ -90,6 +90,19 @@ static const char *take_columns(struct deriving *deriving, const struct reply *r
     return check_header(deriving);
 }
 
+/* The action has copied what a mirror borrowed, so the table is as the source had built it. */
+static void assume_copy(struct deriving *deriving, const struct definition *borrowed)
+{
+    struct definition held = *borrowed;
+    held.has_load = deriving->wanted->has_load;
+    struct physical table = {.columns = definition_stored_columns(deriving->arena, &held)};
+    FOR_EACH(column, table.columns) {
+        column->type_text = stored_type(deriving->arena, deriving->engine, deriving->kind, column);
+    }
+    deriving->table = arena_copy(deriving->arena, &table, sizeof table);
+    deriving->previous = borrowed;
+}
+
 /* The inventory is from before the run, in which the table may have been renamed away. */
 static void find_table(struct deriving *deriving)
 {
@@ -98,7 +111,9 @@ static void find_table(struct deriving *deriving)
     struct installed *installed = state_find(state, frame->action->object);
     const struct physical *physical =
         state_find_physical(frame->scratch, state, frame->action->target, &deriving->wanted->id);
-    if (physical && parameters_hold(frame->values, "keeps_table")) {
+    if (installed && installed->definition && parameters_hold(frame->values, "copies_borrowed")) {
+        assume_copy(deriving, installed->definition);
+    } else if (physical && parameters_hold(frame->values, "keeps_table")) {
         deriving->table = physical;
         deriving->previous =
             installed && installed->kind == OBJECT_TABLE ? installed->definition : NULL;

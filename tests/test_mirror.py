@@ -251,3 +251,25 @@ def test_a_renamed_table_starts_with_the_rows_that_it_borrowed(project):
     rows = "SELECT N FROM T.New ORDER BY 1"
     assert project.rows(rows, *DEV) == spark_rows(project, rows, *DEV) == [[1], [2]]
     assert digests(project, ITEM, LAKE) == before
+
+
+def test_a_table_whose_shape_only_spark_knows_keeps_its_rows(project):
+    def declare(query):
+        project.table("S.Log", query, "Dependencies: []\nIncremental: true", f"{LAKE}/Tables")
+
+    declare("SELECT 1 AS N, 'a' AS Word;")
+    project.deploy()
+    before = digests(project, LAKE)
+    mirror = f"mirror --item {LAKE}=Lakehouse/Pond"
+    read = f"execute spark-sql {LAKE} --command 'SELECT N, Word, Added FROM S.Log ORDER BY N'"
+    lines = [f"{line} {' '.join(DEV)}" for line in (mirror, "build", "load", read)]
+    project.write("workflow.yml", json.dumps({"workflows": {"go": lines}}))
+    declare("SELECT 2 AS N, 'b' AS Word, true AS Added;")
+    [result] = project.json("workflow", "go", "--yes")["reports"][-1]["result_sets"]
+    assert result["rows"] == [[1, "a", None], [2, "b", True]]
+
+    declare("SELECT 3 AS N;")
+    assert "no longer has Word" in project.run("workflow", "go", "--yes", status=1).stderr
+    project.deploy(*DEV)
+    assert spark_rows(project, "SELECT N FROM S.Log ORDER BY 1", *DEV) == [[1], [3]]
+    assert digests(project, LAKE) == before
