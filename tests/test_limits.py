@@ -259,3 +259,17 @@ def test_a_secret_never_reaches_a_plan_or_a_message(project):
     message = refusal(project, "plan")
     assert "line 7 holds a SECRET" in message
     assert "sesame" not in message
+
+
+@pytest.mark.parametrize(
+    ("header", "body", "mention"),
+    [
+        ('Schema:\n  Id: int\n  "id ": int', ONE, ":7:3: error: the column 'id' differs"),
+        ("", "EXEC('a'" + "+'a'" * 500000 + f")\n{ONE}", "nests too deeply"),
+        ("", "SELECT " + ",\n".join(["1 AS Id"] * 300000), "two columns are called 'Id'"),
+    ],
+    ids=["padded", "joined", "repeated"],
+)
+def test_columns_and_dynamic_sql_beyond_reason(project, header, body, mention):
+    project.table("Sales.A", body, header)
+    assert mention in refusal(project)
