@@ -16,3 +16,12 @@ add_executable(weaver-exec programs/weaver_exec.c)
 target_link_libraries(weaver-exec PRIVATE cli)
 add_dependencies(weaver weaver-powerbi weaver-provision weaver-local)
 add_dependencies(weaver-exec weaver-local)
+
+# DuckDB spends a fifth of a small query in malloc, which only a program can replace. A sanitizer
+# brings its own.
+if(NOT WEAVER_SANITIZE)
+  find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+  foreach(program weaver weaver-exec)
+    target_link_libraries(${program} PRIVATE ${MIMALLOC_LIBRARY})
+  endforeach()
+endif()

@@ -70,8 +70,21 @@ static bool start_database(struct engine *engine, const char *project_folder,
     return started;
 }
 
+/* Handing parts of a small query to other threads costs more than running it. */
+static void set_crowded(struct engine *engine, bool crowded)
+{
+    engine->was_crowded |= crowded;
+    struct connection *connection = local_connect(engine, NULL);
+    duckdb_query(connection->handle, crowded ? "SET threads = 1" : "RESET threads", NULL);
+    local_disconnect(connection);
+}
+
 static void close_engine(struct engine *engine)
 {
+    /* The same goes for writing out many small tables. */
+    if (engine->was_crowded) {
+        set_crowded(engine, true);
+    }
     databases_close(engine);
     duckdb_close(&engine->database);
     sharing_release(&engine->sharing);
@@ -108,14 +121,6 @@ static enum step_outcome catch_up(struct engine *engine, struct reply *reply)
 {
     reply->error = text_copy(reply->arena, databases_open(engine, NULL));
     return reply->error ? STEP_FAILED : local_catch_up(engine, reply);
-}
-
-/* Handing parts of a small query to other threads costs more than running it. */
-static void set_crowded(struct engine *engine, bool crowded)
-{
-    struct connection *connection = local_connect(engine, NULL);
-    duckdb_query(connection->handle, crowded ? "SET threads = 1" : "RESET threads", NULL);
-    local_disconnect(connection);
 }
 
 ENGINE_EXPORT const struct engine_operations weaver_engine = {

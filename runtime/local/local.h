@@ -30,6 +30,7 @@ struct engine {
     pthread_mutex_t opening; /* Guards the databases, and the arena while actions run. */
     struct LIST_OF(struct database *) databases;
     struct sharing sharing;
+    bool was_crowded;
 };
 
 struct connection {
