@@ -311,7 +311,10 @@ def test_python_is_needed_only_for_a_lakehouses_own_work(project, lake, tmp_path
     absent = {"environment": {"WEAVER_PYTHON": "/no/python"}}
     for command in (["load", "Warehouse/Shop"], ["load", "--dry-run"], ["plan"], ["build"]):
         project.run(*command, **absent)
-    assert "pip install 'weaver[spark]'" in project.fail("load", **absent)["message"]
+    # Where pip did not install Weaver, that name would fetch some other project from a registry.
+    for python in ("/no/python", "false"):
+        message = project.fail("load", environment={"WEAVER_PYTHON": python})["message"]
+        assert "set WEAVER_PYTHON" in message and "weaver[spark]" not in message
 
     bare = tmp_path / "python"
     bare.write_text(f'#!/bin/sh\nexec {sys.executable} -S "$@"\n')

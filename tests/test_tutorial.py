@@ -5,6 +5,8 @@ import re
 
 from support.project import BUILD, ROOT
 
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+
 
 def test_the_tutorial(project):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
@@ -18,11 +20,24 @@ def test_the_tutorial(project):
 
 
 def test_links():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
     links = [
         (page, link)
-        for page in pages
+        for page in PAGES
         for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
     ]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_anchors():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [
+        (page.parent / (file or page.name), anchor)
+        for page in PAGES
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", page.read_text())
+    ]
+    assert links
+    assert [(page.name, anchor) for page, anchor in links if anchor not in anchors(page)] == []

@@ -107,8 +107,8 @@ static void start(struct process *process, const char *folder, enum spark_kind s
         process->id = 0;
         snprintf(
             process->failure, sizeof process->failure,
-            "Lakehouses need Python, and %s cannot start: %s; run pip install 'weaver[spark]', "
-            "or set WEAVER_PYTHON to a Python that has it",
+            "Lakehouses need Python 3.11 or later, and %s cannot start: %s; install one, or set "
+            "WEAVER_PYTHON to one",
             arguments[0], strerror(error));
     }
     arena_destroy(scratch);
@@ -176,8 +176,8 @@ static void note_ending(struct process *process, int status, const char *reason)
                  strsignal(WTERMSIG(status)));
     } else {
         snprintf(process->failure, sizeof process->failure,
-                 "the Spark worker ended with status %d; if it never started, run pip install "
-                 "'weaver[spark]', or set WEAVER_PYTHON to a Python 3.11 or later that has it",
+                 "the Spark worker ended with status %d; if it never started, set WEAVER_PYTHON "
+                 "to a Python 3.11 or later that has Weaver's spark extra",
                  WEXITSTATUS(status));
     }
 }
