@@ -20,6 +20,7 @@ struct resolving {
 
 struct resolver {
     struct arena *arena;
+    struct arena *scratch; /* For what is only looked up. */
     const struct compilation *compilation;
     struct document *document;
     struct miss_list *misses;
@@ -36,12 +37,12 @@ static struct identity identity_of(struct resolver *resolver, const struct refer
     const struct item *item = resolver->document->item;
     const char *schema = reference->parts.items[0];
     if (text_equal(schema, "_")) {
-        return identity_make(resolver->arena, CATALOGUE_ITEM, AREA_NONE, schema,
+        return identity_make(resolver->scratch, CATALOGUE_ITEM, AREA_NONE, schema,
                              reference->parts.items[1]);
     }
     enum area tables = item->kind == ITEM_LAKEHOUSE ? AREA_TABLES : AREA_NONE;
     enum area area = reference->area ? reference->area : tables;
-    return identity_make(resolver->arena, item->id, area, schema, reference->parts.items[1]);
+    return identity_make(resolver->scratch, item->id, area, schema, reference->parts.items[1]);
 }
 
 static struct document *find_shortcut(struct resolver *resolver, const char *python_name)
@@ -114,7 +115,7 @@ static void report_unresolved(struct resolver *resolver, const struct reference 
 static void link(struct resolver *resolver, struct edge_list *edges, struct document *producer,
                  struct span span)
 {
-    if (!map_add(resolver->arena, &resolver->linked, producer->definition.id.text, producer)) {
+    if (!map_add(resolver->scratch, &resolver->linked, producer->definition.id.text, producer)) {
         LIST_PUSH(resolver->arena, *edges, (struct edge){producer, span});
     }
 }
@@ -138,7 +139,7 @@ static void depend(struct resolver *resolver, const struct reference *reference,
         dependency.object = found->definition.id.text;
         dependency.source = found->source ? document_origin(found)->definition.id.text : NULL;
     }
-    if (!map_add(resolver->arena, &resolver->spellings, dependency.reference, reference)) {
+    if (!map_add(resolver->scratch, &resolver->spellings, dependency.reference, reference)) {
         LIST_PUSH(resolver->arena, document->definition.dependencies, dependency);
     }
 }
@@ -201,7 +202,7 @@ static void follow_library(struct resolver *resolver, const struct reference *re
         FOR_EACH(module, resolver->document->item->library) {
             if (!text_starts_with(module->path, stem) ||
                 !TEXT_IS_ONE_OF(module->path + strlen(stem), ".py", "/__init__.py") ||
-                map_add(resolver->arena, &resolver->linked, module->path, module)) {
+                map_add(resolver->scratch, &resolver->linked, module->path, module)) {
                 continue;
             }
             if (module->fault.file) {
@@ -226,11 +227,12 @@ static void resolve_document(struct arena *arena, void *context, size_t index)
     const struct compilation *compilation = resolving->compilation;
     struct document *document = compilation->project->documents.items[index];
     struct definition *definition = &document->definition;
-    struct resolver resolver = {arena, compilation, document, &resolving->misses[index]};
     struct buffer hashed = {0};
     if (definition->kind > OBJECT_ASSUMPTION) {
         return;
     }
+    struct resolver resolver = {arena, arena_create(), compilation, document,
+                                &resolving->misses[index]};
     FOR_EACH(reference, document->declared) {
         depend(&resolver, reference, true);
     }
@@ -257,6 +259,7 @@ static void resolve_document(struct arena *arena, void *context, size_t index)
         definition->body_hash = hash_short(arena, hashed.data, hashed.length);
     }
     buffer_release(&hashed);
+    arena_destroy(resolver.scratch);
 }
 
 void resolve_dependencies(const struct compilation *compilation)
@@ -272,7 +275,7 @@ void resolve_dependencies(const struct compilation *compilation)
         compilation, ARENA_ARRAY(compilation->arena, struct miss_list, documents.count)};
     parallel_for(compilation->arena, documents.count, resolve_document, &resolving);
     FOR_EACH(document, documents) {
-        struct resolver resolver = {compilation->arena, compilation, *document};
+        struct resolver resolver = {compilation->arena, compilation->arena, compilation, *document};
         FOR_EACH(miss, resolving.misses[(*document)->index]) {
             report_unresolved(&resolver, miss->reference, miss->found);
         }

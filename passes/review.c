@@ -240,9 +240,10 @@ const struct review *review_changes(const struct compilation *compilation,
         }
     }
     parallel_for(arena, changes.count, review_change, &reviewing);
+    review->revisions.items = reviewing.revisions;
     for (size_t index = 0; index < changes.count; index++) {
         if (reviewing.revisions[index].object) {
-            LIST_PUSH(arena, review->revisions, reviewing.revisions[index]);
+            review->revisions.items[review->revisions.count++] = reviewing.revisions[index];
         }
     }
     LIST_SORT(review->revisions, compare_revisions);
