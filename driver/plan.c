@@ -44,8 +44,11 @@ static const char *outcome_of(const struct plan *plan)
 
 static json_t *report_plan(struct operation *operation, const struct plan *plan, const char *path)
 {
-    json_t *report = operation->request.json ? plan_to_json(operation->arena, plan) : json_object();
-    if (!operation->request.json) {
+    json_t *report;
+    if (operation->request.json) {
+        report = plan_to_json(operation->arena, plan);
+    } else {
+        report = json_pack("{so}", "losses", plan_losses_to_json(plan));
         plan_print_summary(operation->arena, plan, &operation->text);
     }
     bool is_approved = true;

@@ -82,15 +82,21 @@ static json_t *actions_to_json(struct arena *arena, const struct plan *plan)
     return actions;
 }
 
-json_t *plan_to_json(struct arena *arena, const struct plan *plan)
+json_t *plan_losses_to_json(const struct plan *plan)
 {
-    struct survey survey = survey_plan(arena, plan);
-    json_t *actions = actions_to_json(arena, plan), *losses = json_array(), *changes = json_array(),
-           *impacts = json_array();
+    json_t *losses = json_array();
     FOR_EACH(loss, plan->losses) {
         json_array_append_new(losses, json_pack("{ss ss sb}", "object", loss->object, "reason",
                                                 loss->reason, "approved", loss->approved));
     }
+    return losses;
+}
+
+json_t *plan_to_json(struct arena *arena, const struct plan *plan)
+{
+    struct survey survey = survey_plan(arena, plan);
+    json_t *actions = actions_to_json(arena, plan), *losses = plan_losses_to_json(plan),
+           *changes = json_array(), *impacts = json_array();
     FOR_EACH(change, survey.changes) {
         json_array_append_new(changes, change_to_json(&survey, change));
     }

@@ -16,6 +16,7 @@ struct texts action_statements(struct arena *arena, const struct plan *plan,
                                const struct action *action);
 
 json_t *plan_to_json(struct arena *arena, const struct plan *plan);
+json_t *plan_losses_to_json(const struct plan *plan);
 
 /* `format` is text, markdown or html; NULL means text. */
 void plan_print(struct arena *arena, const struct plan *plan, const char *format,

@@ -180,7 +180,6 @@ def plan(
     reply = call(
         "plan",
         items,
-        json=True,
         output=output,
         source=_project(source),
         only=only,

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import copy
+import functools
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from weaver._failures import successful_report
+from weaver.errors import InstallError
 from weaver.results.load import LoadRunReport
 from weaver.results.record import Record
 from weaver.results.validation import ValidationRunReport
+from weaver.sessions import call
 
 
 @dataclass(frozen=True)
@@ -52,10 +58,31 @@ class Plan(Record):
     path: str
     seal: str
     losses: tuple[Mapping[str, Any], ...] = ()
-    actions: tuple[Mapping[str, Any], ...] = field(default=(), repr=False)
+    _folder: str = field(default_factory=os.getcwd, init=False, repr=False, compare=False)
 
     def __fspath__(self) -> str:
         return self.path
+
+    @functools.cached_property
+    def _content(self) -> Mapping[str, Any]:
+        """Writing out every statement takes longer than planning, so it waits to be asked for."""
+        if self._mapping and "actions" in self._mapping:
+            return self._mapping
+        reply = call("show", os.path.join(self._folder, self.path), on_estate=False, json=True)
+        content = successful_report(reply, InstallError)
+        if content["seal"] != self.seal:
+            error = InstallError(f"{self.path} now holds another plan, sealed {content['seal']}")
+            error.add_note("give each plan an output= of its own")
+            raise error
+        return content
+
+    @functools.cached_property
+    def actions(self) -> tuple[Mapping[str, Any], ...]:
+        """Read from the file when first used, which must still hold this plan."""
+        return tuple(self._content["actions"])
+
+    def to_mapping(self) -> dict[str, Any]:
+        return copy.deepcopy(dict(self._content)) | super().to_mapping()
 
 
 @dataclass(frozen=True)
