@@ -59,7 +59,7 @@ def test_the_code_in_the_plan_is_what_runs(project, lake):
         rows = [(str(fact), place, "ignored") for place, fact in enumerate(facts)]
         return self.spark.createDataFrame(rows, "fact string, n long, extra string")
         """,
-        "Primary key: n\nSchema: {n: int, fact: string}",
+        "Primary key: n\nSchema: {n: int, 'fact ': string}",
         "import lib.rates\nfrom pathlib import Path\n"
         "from .T__Scaled import T__Scaled\nfrom Tables.T__Big import T__Big",
     )

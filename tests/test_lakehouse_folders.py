@@ -15,6 +15,10 @@ COPY = """
     listed = inbox.with_suffix(".json")
     return (staging, json.loads(listed.read_text())) if listed.exists() else staging
 """
+LINK = """
+    (self.staging_folder().path / "2027").symlink_to(Path("inbox/Mixed").resolve())
+    return self.staging_folder()
+"""
 IMPORTS = "import json, shutil\nfrom pathlib import Path"
 
 
@@ -132,6 +136,8 @@ def test_a_folder_that_breaks_a_rule_publishes_nothing(lake):
     lake.offer("Forged", {"_changes/a.csv": "1"})
     lake.declare("Whole", 'File key: "*"\nIncremental: false', "return None")
     faults |= {"Path": "staging_folder()", "Forged": "holds the history", "Whole": "nothing"}
+    lake.declare("Linked", body=LINK)
+    faults |= {"Linked": "'2027' is a link"}
     lake.declare("Mixed")
     lake.offer("Mixed", {"a.csv": "1", "A.CSV": "2"})
 

@@ -82,6 +82,26 @@ def test_plans_are_made_and_run(estate):
     assert estate.json("plan", "--data-dir", "elsewhere")["seal"] == seal
 
 
+def test_a_plans_actions_are_read_from_its_file_when_they_are_used(estate):
+    [report] = run_python(
+        estate,
+        """
+        import os
+        plan, replaced = weaver.plan(), weaver.plan(output="other.wvp")
+        assert weaver.plan(output="other.wvp", only="build").seal != replaced.seal
+        assert replaced.losses == ()
+        with pytest.raises(weaver.errors.InstallError, match="other.wvp now holds another plan"):
+            replaced.actions
+        os.chdir("Warehouse")
+        assert list(plan.actions) == plan.report()["actions"]
+        os.remove("../plan.wvp")
+        assert weaver.Plan.from_mapping(plan.to_mapping()).actions == plan.actions
+        show(plan.report())
+        """,
+    )
+    assert list(report.items()) == list(estate.json("plan").items())
+
+
 def test_validations_and_health(estate):
     test = document("Flow.Same", "SELECT 2 AS Id; SELECT Id FROM Flow.B", kind="Test")
     estate.write(f"{ITEM}/tests/Flow.Same.sql", test)
@@ -135,6 +155,43 @@ def test_ctrl_c_stops_a_load(project):
         with pytest.raises(KeyboardInterrupt):
             weaver.load()
         assert weaver.load(dry_run=True).succeeded
+        """,
+    )
+
+
+def test_a_handle_outlasts_a_call_that_its_caller_has_left(project):
+    run_python(
+        project,
+        """
+        import os, signal, sys, threading, time
+        from weaver import _library
+        library, events, cancelled = _library.load(), [], threading.Event()
+        due = []
+
+        def interrupt():
+            due.append(1)
+            while due:  # A signal that comes just as a wait begins does not end it.
+                os.kill(os.getpid(), signal.SIGTERM)
+                time.sleep(0.05)
+
+        class Slow:
+            def weaver_call(self, pointer, request):
+                interrupt()
+                events.append("cancelled" if cancelled.wait(30) else "never cancelled")
+                interrupt()
+                time.sleep(0.2)
+                events.append("ended")
+            def weaver_cancel(self, pointer):
+                cancelled.set()
+            def weaver_close(self, pointer):
+                events.append("closed")
+                library.weaver_close(pointer)
+
+        signal.signal(signal.SIGTERM, lambda *_: due and sys.exit(due.pop()))
+        with pytest.raises(SystemExit), weaver.session() as session:
+            session._handle._library = Slow()
+            weaver.load(session=session)
+        assert events == ["cancelled", "ended", "closed"], events
         """,
     )
 

@@ -25,7 +25,7 @@ EXPORT struct handle *weaver_open(token_function *credential, token_function *no
 EXPORT void weaver_close(struct handle *handle);
 EXPORT void weaver_cancel(struct handle *handle);
 
-/* Takes {"words": […], "workflow": id}, and gives {"report", "text", "diagnostics"}, which lasts
+/* Takes {"words": […], "workflow": id}, and gives {"report", "diagnostics"}, which lasts
  * until the next call. A first call with "bind" runs nothing, but fixes the handle's workspace,
  * which it reports if there is one. */
 EXPORT const char *weaver_call(struct handle *handle, const char *request);
@@ -129,9 +129,7 @@ const char *weaver_call(struct handle *handle, const char *request)
     FOR_EACH(diagnostic, found) {
         json_array_append_new(diagnostics, diagnostic_to_json(diagnostic));
     }
-    json_t *reply =
-        json_pack("{so? ss so}", "report", report, "text",
-                  operation.text.data ? operation.text.data : "", "diagnostics", diagnostics);
+    json_t *reply = json_pack("{so? so}", "report", report, "diagnostics", diagnostics);
     free(handle->reply);
     handle->reply = json_dumps(reply, JSON_COMPACT);
     json_decref(reply);

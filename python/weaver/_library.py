@@ -68,7 +68,6 @@ def version() -> str:
 @dataclass(frozen=True)
 class Reply:
     report: dict[str, Any] | None
-    text: str
     diagnostics: tuple[dict[str, Any], ...]
 
     @property
@@ -116,7 +115,8 @@ class Handle:
         self._pointer = self._library.weaver_open(
             *self._callbacks, attached and attached.encode(), self._spark
         )
-        self._lock = threading.Lock()
+        self._lock = threading.Lock()  # Held by the caller, so that it cancels only its own call.
+        self._in_use = threading.Lock()  # Held by the call's thread, which may outlast the caller.
 
     def call(self, words: Sequence[str], **settings: Any) -> Reply:
         request = json.dumps({"words": list(words), **settings}).encode()
@@ -124,7 +124,7 @@ class Handle:
             if not self._pointer:
                 raise CommandError("this Session is closed; open another with weaver.session()")
             reply = json.loads(self._interruptibly(request))
-        return Reply(reply["report"], reply["text"], tuple(reply["diagnostics"]))
+        return Reply(reply["report"], tuple(reply["diagnostics"]))
 
     def _interruptibly(self, request: bytes) -> bytes:
         """Python handles Ctrl-C only between its own instructions, so the call gets a thread."""
@@ -132,20 +132,24 @@ class Handle:
         ended = threading.Event()
 
         def work() -> None:
-            replies.append(self._library.weaver_call(self._pointer, request))
+            with self._in_use:
+                if self._pointer:
+                    replies.append(self._library.weaver_call(self._pointer, request))
             ended.set()
 
-        threading.Thread(target=work, name="weaver").start()
+        thread = threading.Thread(target=work, name="weaver")
         try:
+            thread.start()
             ended.wait()
-        except KeyboardInterrupt:
+        except BaseException:  # Ctrl-C, or whatever another signal's handler raises.
             self._library.weaver_cancel(self._pointer)
-            ended.wait()
+            if thread.is_alive():
+                ended.wait()
             raise
         return replies[0]
 
     def close(self) -> None:
-        with self._lock:
+        with self._lock, self._in_use:
             if self._pointer:
                 self._library.weaver_close(self._pointer)
             self._pointer = None

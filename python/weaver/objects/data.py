@@ -30,7 +30,7 @@ class Table(WeaverObject):
 
     def columns(self) -> tuple[str, ...]:
         if declared := self._header("Schema"):
-            return tuple(map(str, declared))
+            return tuple(str(name).strip() for name in declared)
         managed = (*AUDIT_COLUMNS, SIGNATURE_COLUMN, *self._header_names("Identity"))
         return tuple(name for name in self._stored().columns if name not in managed)
 

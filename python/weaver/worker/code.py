@@ -149,6 +149,6 @@ class ItemCode:
     def discard(self) -> None:
         sys.meta_path.remove(self)
         self._pickle.unregister_pickle_by_value(self._package)
-        for name in [name for name in sys.modules if name.startswith(self._root)]:
+        for name in [name for name in list(sys.modules) if name.startswith(self._root)]:
             del sys.modules[name]
         shutil.rmtree(self._folder, ignore_errors=True)

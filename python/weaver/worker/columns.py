@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from weaver.lakehouse import quote_name
+
 _DELTA_NAMES = {"tinyint": "byte", "smallint": "short", "int": "integer", "bigint": "long"}
 _SPARK_NAMES = {delta: spark for spark, delta in _DELTA_NAMES.items()}
 
@@ -58,7 +60,7 @@ def type_text(kind: Any) -> str:
 
 
 def _label(name: str) -> str:
-    return name if re.fullmatch(r"\w+", name, re.ASCII) else "`" + name.replace("`", "``") + "`"
+    return name if re.fullmatch(r"\w+", name, re.ASCII) else quote_name(name)
 
 
 def schema_of(columns: Iterable[Column]) -> dict[str, Any]:

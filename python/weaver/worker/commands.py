@@ -6,6 +6,7 @@ import contextlib
 import io
 
 from weaver.worker.connection import Connection
+from weaver.worker.failure import sendable
 from weaver.worker.request import Reply, Request
 from weaver.worker.statements import result_of
 
@@ -22,7 +23,7 @@ def python(connection: Connection, request: Request) -> Reply:
     names = {"spark": connection.spark, "lakehouse": connection.lakehouse}
     with contextlib.redirect_stdout(io.StringIO()) as output:
         exec(compile(request.text, "<command>", "exec"), connection.code.namespace() | names)
-    text = output.getvalue().encode(errors="backslashreplace").decode().replace("\0", "\\0")
+    text = sendable(output.getvalue())
     return {
         "columns": ["output"],
         "rows": [[text[:LONGEST_OUTPUT]]],

@@ -20,6 +20,11 @@ class Failure(WeaverError):
         self.is_refusal = is_refusal
 
 
+def sendable(text: str) -> str:
+    """The runtime takes neither a lone surrogate nor a zero character."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\0")
+
+
 def _message(error: BaseException) -> str:
     if isinstance(error, WeaverError):
         return str(error)
@@ -53,7 +58,7 @@ def describe(
         code = "module_import_failure" if is_import else "dispatch_exception"
     message = _message(error) + (f". {advice}" if advice else "")
     return {
-        "message": message.encode(errors="backslashreplace").decode().replace("\0", "\\0"),
+        "message": sendable(message),
         "code": code,
         "path": path,
         "line": line,

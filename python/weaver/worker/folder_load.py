@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import filecmp
 import json
+import os
 import re
 import shutil
 from collections.abc import Sequence
@@ -57,9 +58,24 @@ def _deletes(request: Request, claimed: Any, folder: Path, staged: set[str]) -> 
     return [name for name in names if (folder / name).is_file()]
 
 
+def _refuse_link(staging: Path, path: Path) -> None:
+    if path.is_symlink():
+        raise Failure(f"'{path.relative_to(staging)}' is a link; stage a copy of what it leads to")
+
+
+def _refuse_unlisted(staging: Path) -> None:
+    """The files of a linked or unreadable directory would pass for deleted."""
+
+    def refuse(error: OSError) -> None:
+        raise error
+
+    for parent, directories, _ in os.walk(staging, onerror=refuse):
+        for name in directories:
+            _refuse_link(staging, Path(parent, name))
+
+
 def _check_staged(name: str, staging: Path, folder: Path, deletes: set[str]) -> None:
-    if (staging / name).is_symlink():
-        raise Failure(f"'{name}' is a link; stage a copy of the file")
+    _refuse_link(staging, staging / name)
     inside = [f"{name}/{inner}" for inner in folders.all_files(folder / name)]
     parents = [str(parent) for parent in Path(name).parents if (folder / parent).is_file()]
     if obstacles := [other for other in inside + parents if other not in deletes]:
@@ -75,7 +91,10 @@ def _stage(connection: Connection, request: Request, staging: Path) -> tuple[lis
     returned, claimed = split_result(instance.read(), request)
     if returned is not None and returned is not issued:
         raise Failure("read() must return the object that self.staging_folder() gave it")
-    staged = folders.all_files(staging) if returned else []
+    if not returned:
+        return [], claimed
+    _refuse_unlisted(staging)
+    staged = folders.all_files(staging)
     if any(map(folders.is_history, staged)):
         raise Failure(f"nothing may be staged in {folders.CHANGES}/, which holds the history")
     return staged, claimed
@@ -112,8 +131,9 @@ def load_folder(connection: Connection, request: Request) -> Reply:
     accepted = {n for n in staged if folders.matches_key(n, request.definition["file_keys"])}
     rejects = [name for name in staged if name not in accepted]
     deletes = _deletes(request, claimed, folder, accepted)
+    deleted = set(deletes)
     for name in accepted:
-        _check_staged(name, staging, folder, set(deletes))
+        _check_staged(name, staging, folder, deleted)
     _keep_rejects(connection, staging, reject_path, rejects)
     values = {"rows_read": len(staged), "rows_rejected": len(rejects), "rejects": reject_path}
     if rejects and not request.holds("fault_tolerant"):

@@ -37,6 +37,11 @@ def _partition_text(value: Any) -> str | None:
     return None if value is None else str(value)
 
 
+def _allowing_nulls(part: dict[str, Any]) -> dict[str, Any]:
+    flags = part.keys() & {"nullable", "containsNull", "valueContainsNull"}
+    return part | dict.fromkeys(flags, True)
+
+
 @dataclass(frozen=True)
 class Layout:
     schema: dict[str, Any]
@@ -105,17 +110,7 @@ class Layout:
                 raise Failure(f"a row breaks the Delta table's constraint {rule}", is_refusal=True)
 
     def _stored_schema(self) -> dict[str, Any]:
-        schema = json.loads(
-            json.dumps(self.schema),
-            object_hook=lambda part: (
-                part
-                | {
-                    key: True
-                    for key in ("nullable", "containsNull", "valueContainsNull")
-                    if key in part
-                }
-            ),
-        )
+        schema = json.loads(json.dumps(self.schema), object_hook=_allowing_nulls)
         for stored in nested_fields(schema) if self.mapping else ():
             notes = stored["metadata"]
             stored.update(name=notes[PHYSICAL_NAME], metadata={"parquet.field.id": notes[ID]})
