@@ -7,13 +7,11 @@ static void print_preview(struct buffer *output, const json_t *preview)
     const char *workspace = report_text(plan, "workspace");
     BUFFER_ADD(output, "Build plan (dry run)\nWorkspace  ", workspace[0] ? workspace : "(local)",
                "\nTargets\n");
-    FOR_JSON(target, json_object_get(preview, "targets"))
-    {
+    FOR_JSON(target, json_object_get(preview, "targets")) {
         BUFFER_ADD(output, "  ", json_string_value(target), "\n");
     }
     buffer_add(output, json_is_true(json_object_get(preview, "no_op")) ? "\nNo changes\n" : "\n");
-    FOR_JSON(object, json_object_get(preview, "objects"))
-    {
+    FOR_JSON(object, json_object_get(preview, "objects")) {
         const char *reason = report_text(object, "reason"), *loss = report_text(object, "loss");
         buffer_format(output, "  %-10s%s%s\n", report_text(object, "change"),
                       report_text(object, "object"), loss[0] ? "  [destructive]" : "");

@@ -37,9 +37,9 @@ static json_t *failure_document(struct diagnostic_list diagnostics, json_t *repo
     json_t *all = json_array(), *first = NULL;
     FOR_EACH(diagnostic, diagnostics) {
         json_array_append_new(all, diagnostic_to_json(diagnostic));
-        first = first || diagnostic->is_warning ? first
-                                                : json_pack("{ss ss}", "code", diagnostic->code,
-                                                            "message", diagnostic->message);
+        if (!first && !diagnostic->is_warning) {
+            first = json_pack("{ss ss}", "code", diagnostic->code, "message", diagnostic->message);
+        }
     }
     return json_pack("{ss so so sO*}", "status", "failed", "error", first, "diagnostics", all,
                      "report", report);

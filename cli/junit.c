@@ -87,8 +87,7 @@ bool junit_write(struct arena *arena, const char *path, const json_t *report,
                   (long long)report_number(totals, "invalid"));
     add_time(&output, report);
     buffer_add(&output, ">\n");
-    FOR_JSON(node, json_object_get(report, "nodes"))
-    {
+    FOR_JSON(node, json_object_get(report, "nodes")) {
         add_case(arena, &output, node);
     }
     buffer_add(&output, "  </testsuite>\n</testsuites>\n");

@@ -11,8 +11,7 @@ enum {
 static json_t *predecessors_of(const json_t *report)
 {
     json_t *predecessors = json_object(), *edge;
-    FOR_JSON(edge, json_object_get(report, "edges"))
-    {
+    FOR_JSON(edge, json_object_get(report, "edges")) {
         const char *consumer = json_string_value(json_array_get(edge, 1));
         if (!json_object_get(predecessors, consumer)) {
             json_object_set_new(predecessors, consumer, json_array());
@@ -36,19 +35,21 @@ static void print_node(struct buffer *output, const json_t *node, const json_t *
     if (shown < count) {
         buffer_format(output, "%*sand %zu more\n", ID_COLUMN, "", count - shown);
     }
-    FOR_JSON(message, json_object_get(node, "messages"))
-    buffer_format(output, "%*s%s: %s\n", ID_COLUMN, "", report_text(message, "severity"),
-                  report_text(message, "message"));
+    FOR_JSON(message, json_object_get(node, "messages")) {
+        buffer_format(output, "%*s%s: %s\n", ID_COLUMN, "", report_text(message, "severity"),
+                      report_text(message, "message"));
+    }
 }
 
 static void print_nodes(struct buffer *output, const json_t *report)
 {
     json_t *predecessors = predecessors_of(report), *node;
     size_t length = output->length;
-    FOR_JSON(node, json_object_get(report, "nodes"))
-    if (!text_equal(report_text(node, "status"), "succeeded") ||
-        json_array_size(json_object_get(node, "messages"))) {
-        print_node(output, node, json_object_get(predecessors, report_text(node, "node_id")));
+    FOR_JSON(node, json_object_get(report, "nodes")) {
+        if (!text_equal(report_text(node, "status"), "succeeded") ||
+            json_array_size(json_object_get(node, "messages"))) {
+            print_node(output, node, json_object_get(predecessors, report_text(node, "node_id")));
+        }
     }
     buffer_add(output, output->length > length ? "\n" : "");
     json_decref(predecessors);
@@ -67,9 +68,10 @@ static void print_summary(struct buffer *output, const json_t *report)
     buffer_add(output, "Load summary\n");
     for (size_t index = 0; index < COUNT_OF(lines); index++) {
         size_t count = 0;
-        FOR_JSON(node, nodes)
-        count += json_is_string(json_object_get(node, "logical_id")) &&
-                 text_equal(report_text(node, "status"), lines[index].status);
+        FOR_JSON(node, nodes) {
+            count += json_is_string(json_object_get(node, "logical_id")) &&
+                     text_equal(report_text(node, "status"), lines[index].status);
+        }
         if (count || lines[index].always) {
             buffer_format(output, "  %3zu %s\n", count, lines[index].label);
         }
@@ -77,7 +79,9 @@ static void print_summary(struct buffer *output, const json_t *report)
     buffer_add(output, "  Rows\n");
     for (const char *const *name = row_count_names; *name; name++) {
         int64_t total = 0;
-        FOR_JSON(node, nodes) total += report_number(json_object_get(node, "rows"), *name);
+        FOR_JSON(node, nodes) {
+            total += report_number(json_object_get(node, "rows"), *name);
+        }
         buffer_format(output, "    %-10s", *name + strlen("rows_"));
         terminal_add_count(output, total, 14);
         buffer_add_byte(output, '\n');
@@ -93,8 +97,9 @@ void print_load_report(struct buffer *output, const json_t *report)
     BUFFER_ADD(output, dry_run ? "plan " : "load ",
                json_is_true(json_object_get(report, "reload")) ? "(reload) " : "",
                report_text(report, "status"), ": ");
-    FOR_JSON(item, json_object_get(report, "requested"))
-    BUFFER_ADD(output, item_index ? ", " : "", json_string_value(item));
+    FOR_JSON(item, json_object_get(report, "requested")) {
+        BUFFER_ADD(output, item_index ? ", " : "", json_string_value(item));
+    }
     buffer_add(output, "\n\n");
     print_nodes(output, report);
     if (!count) {

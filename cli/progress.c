@@ -10,7 +10,7 @@ enum {
 
 static void format_duration(char *text, size_t size, int64_t microseconds)
 {
-    long long seconds = (microseconds + 500000) / 1000000;
+    long long seconds = (microseconds + SECOND / 2) / SECOND;
     if (microseconds < 59950000) {
         snprintf(text, size, "%.1fs", (double)microseconds / 1e6);
     } else {
@@ -49,11 +49,10 @@ static void print_estate(struct progress *progress, const struct event *event)
 {
     const struct estate *estate = event->estate;
     struct buffer text = {0};
+    const char *local = estate->workspace ? " (local)" : "(local)";
     BUFFER_ADD(&text, "Workspace  ", estate->workspace ? estate->workspace : "",
-               estate->engine != ENGINE_LOCAL ? ""
-               : estate->workspace            ? " (local)"
-                                              : "(local)",
-               "\nCatalogue  ", estate->catalogue, "\nTargets\n");
+               estate->engine == ENGINE_LOCAL ? local : "", "\nCatalogue  ", estate->catalogue,
+               "\nTargets\n");
     FOR_EACH(target, event->targets) {
         BUFFER_ADD(&text, "  ", *target, "\n");
     }
@@ -102,6 +101,15 @@ static void print_action(struct progress *progress, const struct event *event)
 }
 
 /* A build has many quick actions, so only its failures and its total get a line. */
+static bool deserves_line(const struct receipt *receipt, bool began)
+{
+    if (receipt->phase != PHASE_BUILD) {
+        return began || receipt->started;
+    }
+    return !began && receipt->started &&
+           (receipt->result >= RESULT_FAILED || receipt->is_rehearsed);
+}
+
 static void note_action(struct progress *progress, const struct event *event)
 {
     const struct receipt *receipt = &event->outcome->receipt;
@@ -109,10 +117,7 @@ static void note_action(struct progress *progress, const struct event *event)
     progress->phase = receipt->phase;
     progress->running += began ? 1 : -(size_t)(receipt->started != 0);
     progress->built += !began && !receipt->is_rehearsed && receipt_changes_definition(receipt);
-    if (receipt->phase == PHASE_BUILD
-            ? !began && receipt->started &&
-                  (receipt->result >= RESULT_FAILED || receipt->is_rehearsed)
-            : began || receipt->started) {
+    if (deserves_line(receipt, began)) {
         print_action(progress, event);
     }
     if (receipt->phase == PHASE_BUILD && event->done == event->total && progress->built) {

@@ -40,8 +40,7 @@ static void print_row(struct buffer *output, struct arena *arena, const json_t *
                       const size_t *widths, const bool *numeric)
 {
     const json_t *value;
-    FOR_JSON(value, row)
-    {
+    FOR_JSON(value, row) {
         const char *text = cell_text(arena, value);
         size_t padding = widths[value_index] - text_width(text, strlen(text));
         bool is_last = value_index + 1 == json_array_size(row);
@@ -50,6 +49,13 @@ static void print_row(struct buffer *output, struct arena *arena, const json_t *
         buffer_repeat(output, ' ', is_last ? 0 : 2 + (numeric[value_index] ? 0 : padding));
     }
     buffer_add_byte(output, '\n');
+}
+
+/* A decimal comes as text. */
+static bool is_numeral(const char *text)
+{
+    const char *digits = text + (text[0] == '-');
+    return !digits[strspn(digits, "0123456789.")];
 }
 
 static void print_table(struct buffer *output, struct arena *arena, const json_t *set)
@@ -66,9 +72,7 @@ static void print_table(struct buffer *output, struct arena *arena, const json_t
             const char *text = cell_text(arena, value);
             size_t width = text_width(text, strlen(text));
             widths[column] = width > widths[column] ? width : widths[column];
-            numeric[column] &=
-                !index || !json_is_string(value) ||
-                !text[(text[0] == '-') + strspn(text + (text[0] == '-'), "0123456789.")];
+            numeric[column] &= !index || !json_is_string(value) || is_numeral(text);
         }
     }
     print_row(output, arena, columns, widths, numeric);
@@ -76,7 +80,9 @@ static void print_table(struct buffer *output, struct arena *arena, const json_t
         buffer_repeat(output, '-', widths[column]);
         buffer_add(output, column + 1 < count ? "  " : "\n");
     }
-    FOR_JSON(row, rows) print_row(output, arena, row, widths, numeric);
+    FOR_JSON(row, rows) {
+        print_row(output, arena, row, widths, numeric);
+    }
     buffer_format(
         output, "(%zu row%s%s)\n", json_array_size(rows), json_array_size(rows) == 1 ? "" : "s",
         json_is_true(json_object_get(set, "truncated")) ? " shown; --limit shows more" : "");
@@ -87,8 +93,7 @@ void print_result_sets(struct buffer *output, const json_t *report)
     struct arena *arena = arena_create();
     const json_t *set;
     buffer_add(output, report_text(report, "output"));
-    FOR_JSON(set, json_object_get(report, "result_sets"))
-    {
+    FOR_JSON(set, json_object_get(report, "result_sets")) {
         buffer_add(output, set_index ? "\n" : "");
         print_table(output, arena, set);
     }
@@ -99,8 +104,7 @@ void print_result_sets(struct buffer *output, const json_t *report)
 static void print_csv_row(struct buffer *output, struct arena *arena, const json_t *row)
 {
     const json_t *value;
-    FOR_JSON(value, row)
-    {
+    FOR_JSON(value, row) {
         const char *text = json_string_value(value);
         buffer_add(output, value_index ? "," : "");
         if (text && (!text[0] || strpbrk(text, ",\"\r\n"))) {
@@ -117,11 +121,12 @@ void print_result_sets_as_csv(struct buffer *output, const json_t *report)
     struct arena *arena = arena_create();
     const json_t *set, *row;
     buffer_add(output, report_text(report, "output"));
-    FOR_JSON(set, json_object_get(report, "result_sets"))
-    {
+    FOR_JSON(set, json_object_get(report, "result_sets")) {
         buffer_add(output, set_index ? "\n" : "");
         print_csv_row(output, arena, json_object_get(set, "columns"));
-        FOR_JSON(row, json_object_get(set, "rows")) print_csv_row(output, arena, row);
+        FOR_JSON(row, json_object_get(set, "rows")) {
+            print_csv_row(output, arena, row);
+        }
     }
     arena_destroy(arena);
 }

@@ -36,8 +36,7 @@ void print_differing_rows(struct buffer *output, const json_t *node, const char 
 {
     json_t *row, *value;
     const char *name;
-    FOR_JSON(row, json_object_get(node, "diagnostics"))
-    {
+    FOR_JSON(row, json_object_get(node, "diagnostics")) {
         const char *separator = "{";
         buffer_add(output, margin);
         json_object_foreach(row, name, value)
@@ -73,8 +72,7 @@ static void print_nodes(struct buffer *output, const json_t *nodes)
 {
     const json_t *node;
     size_t length = output->length;
-    FOR_JSON(node, nodes)
-    {
+    FOR_JSON(node, nodes) {
         const char *status = report_text(node, "status");
         if (strcmp(status, "passed") == 0) {
             continue;
@@ -119,8 +117,7 @@ void print_test_report(struct buffer *output, const json_t *report)
     } else {
         print_summary(output, report);
     }
-    FOR_JSON(node, nodes)
-    {
+    FOR_JSON(node, nodes) {
         if (json_object_get(node, "diagnostics")) {
             BUFFER_ADD(output, "\n  ", report_text(node, "logical_id"), ":\n");
             print_differing_rows(output, node, "    ");

@@ -5,10 +5,6 @@
 #include <ctype.h>
 #include <time.h>
 
-enum {
-    SECOND = 1000000
-};
-
 int64_t clock_now(void)
 {
     struct timespec now;

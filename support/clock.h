@@ -4,6 +4,10 @@
 
 #include "support/arena.h"
 
+enum {
+    SECOND = 1000000
+};
+
 int64_t clock_now(void);
 
 /* 2027-03-01T09:30:00.123456, the form that every engine reads as a timestamp. */

@@ -97,8 +97,10 @@ void tsql_load(const struct generation *generation, const struct definition *def
     load_describe(arena, "tsql", tsql_name(arena, definition->id.schema, definition->id.name, NULL),
                   definition, action);
     FOR_EACH(column, definition->columns) {
-        if (TYPE_IS_APPROXIMATE(column->type) || TYPE_IS_BINARY(column->type)) {
-            LIST_PUSH(arena, *(TYPE_IS_BINARY(column->type) ? &binaries : &floats), column->name);
+        if (TYPE_IS_BINARY(column->type)) {
+            LIST_PUSH(arena, binaries, column->name);
+        } else if (TYPE_IS_APPROXIMATE(column->type)) {
+            LIST_PUSH(arena, floats, column->name);
         }
     }
     if (floats.count) {

@@ -377,5 +377,9 @@ void tsql_carry_table(const struct generation *generation, const struct change *
         alter_in_place(&carrying);
     }
     finish_rows(&carrying);
-    (carrying.alters_columns ? tighten_in_place : tighten_by_copy)(&carrying);
+    if (carrying.alters_columns) {
+        tighten_in_place(&carrying);
+    } else {
+        tighten_by_copy(&carrying);
+    }
 }

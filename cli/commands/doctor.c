@@ -1,20 +1,17 @@
 /* weaver doctor. */
 #include "cli/command.h"
+#include "cli/terminal.h"
 #include "driver/weaver.h"
 
 static void print_checks(struct buffer *output, const json_t *report)
 {
-    size_t index;
-    json_t *check;
-    json_array_foreach(json_object_get(report, "checks"), index, check)
-    {
-        const char *name, *status, *detail;
-        const char *remedy = json_string_value(json_object_get(check, "remedy"));
-        json_unpack(check, "{ss ss ss}", "name", &name, "status", &status, "detail", &detail);
-        const char *via = json_string_value(json_object_get(check, "via"));
-        buffer_format(output, "%-21s%-12s%s%s%s\n", name, status, via ? via : "", via ? ": " : "",
-                      detail);
-        if (remedy) {
+    const json_t *check;
+    FOR_JSON(check, json_object_get(report, "checks")) {
+        const char *via = report_text(check, "via"), *remedy = report_text(check, "remedy");
+        buffer_format(output, "%-21s%-12s%s%s%s\n", report_text(check, "name"),
+                      report_text(check, "status"), via, via[0] ? ": " : "",
+                      report_text(check, "detail"));
+        if (remedy[0]) {
             BUFFER_ADD(output, "  ", remedy, "\n");
         }
     }

@@ -14,8 +14,7 @@ static void print_wipe(struct buffer *output, const json_t *report)
 {
     const json_t *item;
     buffer_add(output, print_dry_run(output, report) ? "" : "\n");
-    FOR_JSON(item, json_object_get(report, "items"))
-    {
+    FOR_JSON(item, json_object_get(report, "items")) {
         buffer_format(output, "  %-11s%s\n", report_text(item, "outcome"),
                       report_text(item, "target"));
     }
@@ -25,8 +24,7 @@ static void print_unbind(struct buffer *output, const json_t *report)
 {
     const json_t *target;
     print_dry_run(output, report);
-    FOR_JSON(target, json_object_get(report, "unbound"))
-    {
+    FOR_JSON(target, json_object_get(report, "unbound")) {
         BUFFER_ADD(output, target_index ? "" : "\n", "  unbound  ", json_string_value(target),
                    "\n");
     }
@@ -39,8 +37,7 @@ static void print_mirror(struct buffer *output, const json_t *report)
         return;
     }
     BUFFER_ADD(output, "\nmirror ", report_text(report, "status"), "\n");
-    FOR_JSON(item, json_object_get(report, "items"))
-    {
+    FOR_JSON(item, json_object_get(report, "items")) {
         const json_t *outcome =
             json_object_get(json_object_get(report, "mirrored"), json_string_value(item));
         buffer_format(output, "  %3lld borrowed by %s\n",

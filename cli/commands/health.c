@@ -21,7 +21,7 @@ static void add_age(struct buffer *output, const json_t *report)
                      NULL)) {
         return;
     }
-    long long seconds = now > then ? (now - then) / 1000000 : 0, minutes = seconds / 60,
+    long long seconds = now > then ? (now - then) / SECOND : 0, minutes = seconds / 60,
               hours = minutes / 60;
     buffer_add(output, "  Last load activity   ");
     if (hours >= 24) {
@@ -63,8 +63,7 @@ static void add_section(struct buffer *output, const json_t *report, const char 
     } else if (!subjects) {
         buffer_add(output, "  None installed\n");
     }
-    FOR_JSON(finding, json_object_get(section, "findings"))
-    {
+    FOR_JSON(finding, json_object_get(section, "findings")) {
         buffer_add(output, "  ");
         add_title(output, report_text(finding, "severity"), 7);
         BUFFER_ADD(output, report_text(finding, "object_id"), "\n          ",
@@ -90,8 +89,7 @@ static size_t rank(const json_t *loads, int64_t (*measure)(const json_t *), cons
 {
     size_t count = 0;
     const json_t *load;
-    FOR_JSON(load, loads)
-    {
+    FOR_JSON(load, loads) {
         if (measure(load) < 0) {
             continue;
         }

@@ -141,8 +141,7 @@ static json_t *initialise(struct operation *operation)
 static void print_lines(struct buffer *output, const char *label, const json_t *lines)
 {
     const json_t *line;
-    FOR_JSON(line, lines)
-    {
+    FOR_JSON(line, lines) {
         buffer_format(output, "  %-*s%s\n", label[0] ? 14 : 0, label, json_string_value(line));
     }
 }
@@ -152,8 +151,7 @@ static void print_initialised(struct buffer *output, const json_t *report)
     bool dry_run = json_is_true(json_object_get(report, "dry_run"));
     const char *made = dry_run ? "would create" : "created";
     const json_t *resource, *next = json_object_get(report, "next_commands");
-    FOR_JSON(resource, json_object_get(report, "resources"))
-    {
+    FOR_JSON(resource, json_object_get(report, "resources")) {
         buffer_format(output, "  %-14s%s\n",
                       text_equal(report_text(resource, "status"), "existing") ? "kept" : made,
                       report_text(resource, "item"));

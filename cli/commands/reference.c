@@ -159,8 +159,11 @@ static json_t *report_of(const struct operation *operation)
 
 static json_t *write_completion(struct operation *operation)
 {
-    (text_equal(operation->request.shell, "bash") ? write_bash : write_zsh)(&operation->text,
-                                                                            operation->arena);
+    if (text_equal(operation->request.shell, "bash")) {
+        write_bash(&operation->text, operation->arena);
+    } else {
+        write_zsh(&operation->text, operation->arena);
+    }
     return report_of(operation);
 }
 

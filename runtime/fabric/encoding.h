@@ -7,4 +7,8 @@
 char *base64_encode(struct arena *arena, const void *bytes, size_t length);
 char *base64_url_encode(struct arena *arena, const void *bytes, size_t length);
 
+/* For encoded text: the result ends at its first zero byte. */
+char *base64_decode(struct arena *arena, const char *text);
+char *base64_url_decode(struct arena *arena, const char *text);
+
 #endif

@@ -1,7 +1,6 @@
 /* What the ways to sign in share: asking for a token, and reading the answer. */
 #include "runtime/fabric/credential.h"
 
-#include <openssl/evp.h>
 #include <time.h>
 
 enum grant_outcome grant_fail(struct grant *grant, enum grant_outcome outcome, const char *remedy,
@@ -83,21 +82,4 @@ enum grant_outcome grant_accept(struct grant *grant, json_t *answer, const char 
     grant->remedy = remedy;
     json_decref(answer);
     return grant->token ? GRANT_GIVEN : GRANT_REFUSED;
-}
-
-char *base64_encode(struct arena *arena, const void *bytes, size_t length)
-{
-    char *text = arena_allocate(arena, length / 3 * 4 + 5);
-    EVP_EncodeBlock((unsigned char *)text, bytes, (int)length);
-    return text;
-}
-
-char *base64_url_encode(struct arena *arena, const void *bytes, size_t length)
-{
-    char *text = base64_encode(arena, bytes, length);
-    text[strcspn(text, "=")] = '\0';
-    for (char *cursor = text; (cursor = strpbrk(cursor, "+/"));) {
-        *cursor = *cursor == '+' ? '-' : '_';
-    }
-    return text;
 }

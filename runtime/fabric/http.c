@@ -2,6 +2,7 @@
 
 #include "runtime/fabric/service.h"
 #include "support/buffer.h"
+#include "support/clock.h"
 
 #include <curl/curl.h>
 #include <pthread.h>
@@ -9,7 +10,6 @@
 #include <sys/param.h>
 
 enum {
-    SECOND = 1000000,
     FIRST_WAIT = SECOND / 10,
     LONGEST_WAIT = 300, /* Seconds, as are the timeouts. */
     DEFAULT_TIMEOUT = 120,

@@ -2,6 +2,7 @@
  * token. Between commands it is kept in the desktop's encrypted keyring, or not at all. */
 #include "runtime/fabric/credential.h"
 #include "support/buffer.h"
+#include "support/clock.h"
 #include "support/hash.h"
 
 #include <curl/curl.h>
@@ -18,7 +19,6 @@
 #define REMEDY "sign in again, or run 'az login'"
 
 enum {
-    SECOND = 1000000,
     BROWSER_SECONDS = 300,
     POLL_MILLISECONDS = 100,
     LONGEST_REQUEST = 16384

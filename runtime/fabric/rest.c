@@ -7,7 +7,6 @@
 #include <sys/param.h>
 
 enum {
-    SECOND = 1000000,
     FIRST_INTERVAL = SECOND / 20,
     LONGEST_INTERVAL = 5 * SECOND,
     OPERATION_SECONDS = 1800

@@ -1,7 +1,6 @@
 #include "runtime/fabric/credential.h"
 #include "support/buffer.h"
 
-#include <openssl/evp.h>
 #include <pthread.h>
 #include <time.h>
 
@@ -66,14 +65,7 @@ static int64_t claimed_expiry(struct arena *arena, const char *token)
     if (parts.count != 3) {
         return 0;
     }
-    char *payload = TEXT_JOIN(arena, parts.items[1], "===");
-    size_t length = strlen(payload) / 4 * 4;
-    for (char *cursor = payload; (cursor = strpbrk(cursor, "-_"));) {
-        *cursor = *cursor == '-' ? '+' : '/';
-    }
-    char *decoded = arena_allocate(arena, length + 1);
-    EVP_DecodeBlock((unsigned char *)decoded, (unsigned char *)payload, (int)length);
-    json_t *claims = json_loads(decoded, 0, NULL);
+    json_t *claims = json_loads(base64_url_decode(arena, parts.items[1]), 0, NULL);
     int64_t expires = json_integer_value(json_object_get(claims, "exp"));
     json_decref(claims);
     return expires;

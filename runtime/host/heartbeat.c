@@ -2,10 +2,6 @@
 
 #include "support/clock.h"
 
-enum {
-    SECOND = 1000000
-};
-
 static void *keep_beating(void *context)
 {
     struct heartbeat *heartbeat = context;

@@ -51,7 +51,7 @@ const char *failure_text(struct arena *arena, struct failure failure)
     return TEXT_JOIN(arena, failure.message, failure.remedy ? "; " : NULL, failure.remedy);
 }
 
-static struct failure copy_failure(struct arena *arena, struct failure failure)
+struct failure failure_copy(struct arena *arena, struct failure failure)
 {
     return (struct failure){text_copy(arena, failure.code), text_copy(arena, failure.message),
                             text_copy(arena, failure.remedy)};
@@ -216,7 +216,7 @@ static struct acquisition *attempt(struct host *host, struct capability capabili
     bool was_interrupted = !value && host_is_cancelled(host);
     pthread_mutex_lock(&host->lock);
     acquisition->value = value;
-    acquisition->failure = copy_failure(host->arena, value ? (struct failure){0} : failure);
+    acquisition->failure = failure_copy(host->arena, value ? (struct failure){0} : failure);
     acquisition->failed_in = host->operation;
     acquisition->attempt -= was_interrupted;
     acquisition->is_under_way = false;
@@ -263,7 +263,7 @@ void host_fail(struct host *host, const char *name, struct failure failure)
     pthread_mutex_lock(&host->lock);
     struct acquisition *found = map_get(&host->latest, name);
     if (found && !found->is_under_way && !found->failure.code) {
-        found->failure = copy_failure(host->arena, failure);
+        found->failure = failure_copy(host->arena, failure);
         found->failed_in = host->operation;
     }
     pthread_mutex_unlock(&host->lock);

@@ -41,6 +41,8 @@ struct failure {
 /* Always returns false. */
 bool failure_report(struct failure failure, struct diagnostics *diagnostics);
 
+struct failure failure_copy(struct arena *arena, struct failure failure);
+
 /* The message and the remedy as one text. */
 const char *failure_text(struct arena *arena, struct failure failure);
 

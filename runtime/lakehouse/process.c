@@ -26,10 +26,9 @@ static const char *const bootstrap =
 static const char *first_under_prefix(struct arena *arena, const char *const *places)
 {
     Dl_info module;
-    char *path =
-        dladdr((const void *)&bootstrap, &module) ? realpath(module.dli_fname, NULL) : NULL;
+    const char *path =
+        dladdr((const void *)&bootstrap, &module) ? file_real_path(arena, module.dli_fname) : NULL;
     const char *folder = path ? text_slice(arena, path, (size_t)(strrchr(path, '/') - path)) : "";
-    free(path);
     for (; *places; places++) {
         const char *place = TEXT_JOIN(arena, folder, "/../../", *places);
         if (file_exists(place)) {

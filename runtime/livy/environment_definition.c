@@ -3,8 +3,6 @@
 #include "runtime/livy/publishing.h"
 #include "support/file.h"
 
-#include <openssl/evp.h>
-
 #define PLATFORM ".platform"
 #define COMPUTE "Setting/Sparkcompute.yml"
 #define REQUIREMENTS "Libraries/PublicLibraries/environment.yml"
@@ -86,9 +84,7 @@ static bool part_matches(struct arena *arena, const struct named_bytes *part, co
     if (text_starts_with(part->name, CUSTOM)) {
         return text_equal(base64_encode(arena, part->bytes, part->length), payload);
     }
-    unsigned char *decoded = arena_allocate(arena, strlen(payload) + 1);
-    EVP_DecodeBlock(decoded, (const unsigned char *)payload, (int)strlen(payload));
-    return is_within(yaml_try(arena, part->bytes), yaml_try(arena, (const char *)decoded));
+    return is_within(yaml_try(arena, part->bytes), yaml_try(arena, base64_decode(arena, payload)));
 }
 
 bool environment_matches(struct arena *arena, struct file_list parts, const json_t *definition)

@@ -9,7 +9,7 @@
 #include "runtime/lakehouse/protocol/protocol.h"
 #include "support/clock.h"
 
-#define SECONDS(count) ((int64_t)(count) * 1000000)
+#define SECONDS(count) ((int64_t)(count) * SECOND)
 
 /* Where the worker runs: a Livy session, or a notebook's own. The host keeps it. */
 struct spark {

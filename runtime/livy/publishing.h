@@ -33,6 +33,9 @@ bool wheel_is_weavers(const char *name);
 bool files_gather(struct rest *rest, const char *folder, const char *prefix,
                   struct file_list *files);
 
+/* zip.c: an archive of the files, uncompressed. */
+struct named_bytes zip_files(struct arena *arena, const char *name, struct file_list files);
+
 /* requirements.c: an environment.yml with the Delta writer, and without weaverstack. */
 const char *requirements_edit(struct rest *rest, const char *text);
 

@@ -8,17 +8,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <glob.h>
-#include <zlib.h>
 
 #define WHEEL_START "weaver-" WEAVER_VERSION "-"
 #define DIST_INFO "weaver-" WEAVER_VERSION ".dist-info/"
 #define TAG "py3-none-any"
 
 enum {
-    HASH_DIGITS = 12,
-    ZIP_VERSION = 20,
-    ZIP_NAMES_ARE_UTF8 = 0x800,
-    ZIP_FIRST_DAY = 0x21 /* 1 January 1980, so that the same files give the same bytes. */
+    HASH_DIGITS = 12
 };
 
 static const char *const metadata =
@@ -58,10 +54,8 @@ bool files_gather(struct rest *rest, const char *folder, const char *prefix,
 
 static const char *real_path(struct arena *arena, const char *path)
 {
-    char *real = realpath(path, NULL);
-    const char *copy = text_copy(arena, real ? real : "");
-    free(real);
-    return copy;
+    const char *real = file_real_path(arena, path);
+    return real ? real : "";
 }
 
 static const char *parent_of(struct arena *arena, const char *path)
@@ -124,56 +118,6 @@ static void describe(struct arena *arena, struct file_list *files)
     add_text(arena, files, DIST_INFO "RECORD", buffer_finish(&record, arena));
 }
 
-static void add_number(struct buffer *zip, size_t number, int width)
-{
-    for (; width > 0; width--, number >>= 8) {
-        buffer_add_byte(zip, (char)(number & 0xFF));
-    }
-}
-
-/* What an entry's own header shares with its line in the directory. Nothing is compressed. */
-static void add_entry_fields(struct buffer *zip, const struct named_bytes *file)
-{
-    add_number(zip, ZIP_VERSION, 2);
-    add_number(zip, ZIP_NAMES_ARE_UTF8, 2);
-    add_number(zip, 0, 4); /* Method and time. */
-    add_number(zip, ZIP_FIRST_DAY, 2);
-    add_number(zip, crc32_z(0, (const Bytef *)file->bytes, file->length), 4);
-    add_number(zip, file->length, 4);
-    add_number(zip, file->length, 4);
-    add_number(zip, strlen(file->name), 2);
-    add_number(zip, 0, 2); /* Extra fields. */
-}
-
-static struct named_bytes zip_files(struct arena *arena, struct file_list files)
-{
-    struct buffer zip = {0}, directory = {0};
-    FOR_EACH(file, files) {
-        buffer_add(&directory, "PK\1\2");
-        add_number(&directory, ZIP_VERSION, 2);
-        add_entry_fields(&directory, file);
-        add_number(&directory, 0, 10); /* Comment, disk and attributes. */
-        add_number(&directory, zip.length, 4);
-        buffer_add(&directory, file->name);
-        buffer_add(&zip, "PK\3\4");
-        add_entry_fields(&zip, file);
-        buffer_add(&zip, file->name);
-        buffer_append(&zip, file->bytes, file->length);
-    }
-    size_t start = zip.length;
-    buffer_append(&zip, directory.data, directory.length);
-    buffer_add(&zip, "PK\5\6");
-    add_number(&zip, 0, 4); /* Disks. */
-    add_number(&zip, files.count, 2);
-    add_number(&zip, files.count, 2);
-    add_number(&zip, directory.length, 4);
-    add_number(&zip, start, 4);
-    add_number(&zip, 0, 2); /* Comment. */
-    buffer_release(&directory);
-    size_t length = zip.length;
-    return (struct named_bytes){WHEEL_START TAG ".whl", buffer_finish(&zip, arena), length};
-}
-
 static bool make_wheel(struct rest *rest, bool from_checkout, struct named_bytes *wheel)
 {
     struct file_list files = {0};
@@ -188,7 +132,7 @@ static bool make_wheel(struct rest *rest, bool from_checkout, struct named_bytes
                          from_checkout ? "a checkout's" : "Weaver's");
     }
     describe(rest->arena, &files);
-    *wheel = zip_files(rest->arena, files);
+    *wheel = zip_files(rest->arena, WHEEL_START TAG ".whl", files);
     return true;
 }
 

@@ -133,8 +133,7 @@ static enum step_outcome send(struct connection *connection, const char *sql, en
     return fault.message ? judge(connection, fault, effect, reply) : STEP_SUCCEEDED;
 }
 
-/* Without the handler, a server would go on after some errors, and reach the COMMIT. A transaction
- * that travels whole can be sent again after a conflict. */
+/* A transaction that travels whole can be sent again after a conflict. */
 static enum step_outcome flush(struct connection *connection, bool commits, struct reply *reply)
 {
     bool is_whole = commits && connection->transaction == TRANSACTION_HELD;
@@ -148,7 +147,7 @@ static enum step_outcome flush(struct connection *connection, bool commits, stru
         TEXT_JOIN(scratch, "BEGIN TRY\n",
                   connection->transaction == TRANSACTION_HELD ? "BEGIN TRANSACTION;\n" : "",
                   buffer_finish(&connection->held, scratch), commits ? "COMMIT;\n" : "",
-                  "END TRY\nBEGIN CATCH\nIF @@TRANCOUNT > 0 ROLLBACK;\nTHROW;\nEND CATCH");
+                  END_TRY_OR_ROLL_BACK);
     enum step_outcome outcome;
     int tries = 0;
     do {

@@ -13,7 +13,6 @@
 #define TABLE "[_].[" LEASE_TABLE "]"
 
 enum {
-    SECOND = 1000000,
     DEFAULT_SECONDS = 60,
     RENEWALS_PER_TERM = 6,
     MOST_TRIES = 5
@@ -93,17 +92,17 @@ static const char *write_statements(struct lease *lease, struct arena *arena)
     lease->release = TEXT_JOIN(
         arena, "UPDATE " TABLE " SET [Token] = NULL, [Holder] = NULL, [Expires] = NULL WHERE ",
         ours, row);
-    return TEXT_JOIN(
-        arena, "BEGIN TRY\nBEGIN TRANSACTION;\n", tsql_create_schema(arena, "_"),
-        ";\nIF OBJECT_ID(N'" TABLE "') IS NULL\nBEGIN\n"
-        "CREATE TABLE " TABLE " ([Token] varchar(32) NULL, [Holder] varchar(1000) NULL, "
-        "[Expires] datetime2(6) NULL);\n"
-        "INSERT INTO " TABLE " VALUES (NULL, NULL, NULL);\nEND;\n"
-        "UPDATE " TABLE " SET ",
-        ours, ", [Holder] = ", tsql_literal(arena, describe_self(arena)), ", ", expiry,
-        "\nWHERE [Token] IS NULL OR [Expires] < SYSUTCDATETIME();\n"
-        "COMMIT;\nEND TRY\nBEGIN CATCH\nIF @@TRANCOUNT > 0 ROLLBACK;\nTHROW;\nEND CATCH",
-        row);
+    return TEXT_JOIN(arena, "BEGIN TRY\nBEGIN TRANSACTION;\n", tsql_create_schema(arena, "_"),
+                     ";\nIF OBJECT_ID(N'" TABLE "') IS NULL\nBEGIN\n"
+                     "CREATE TABLE " TABLE
+                     " ([Token] varchar(32) NULL, [Holder] varchar(1000) NULL, "
+                     "[Expires] datetime2(6) NULL);\n"
+                     "INSERT INTO " TABLE " VALUES (NULL, NULL, NULL);\nEND;\n"
+                     "UPDATE " TABLE " SET ",
+                     ours, ", [Holder] = ", tsql_literal(arena, describe_self(arena)), ", ", expiry,
+                     "\nWHERE [Token] IS NULL OR [Expires] < SYSUTCDATETIME();\n"
+                     "COMMIT;\n" END_TRY_OR_ROLL_BACK,
+                     row);
 }
 
 struct lease *lease_acquire(struct engine *engine, struct diagnostics *diagnostics)

@@ -7,6 +7,9 @@
 
 #include <pthread.h>
 
+/* Closes a BEGIN TRY. Without it, a server would go on after some errors, and reach the COMMIT. */
+#define END_TRY_OR_ROLL_BACK "END TRY\nBEGIN CATCH\nIF @@TRANCOUNT > 0 ROLLBACK;\nTHROW;\nEND CATCH"
+
 /* A read that travels with the inventory, and its answer until `run` is asked for it. */
 struct expected {
     const char *target, *table, *sql;

@@ -5,7 +5,7 @@
 
 enum {
     /* Gateways drop connections that stay quiet, without a word to the client. */
-    LONGEST_IDLE = 240 * 1000000
+    LONGEST_IDLE = 240 * SECOND
 };
 
 struct pool {
@@ -54,9 +54,7 @@ static bool locate_on_fabric(struct place *place, struct arena *arena, struct fa
                   "Warehouse/%s has no SQL address yet", place->database);
         fabric_forget_items(&rest, place->workspace, "Warehouse");
     }
-    *failure = (struct failure){rest.failure.code ? text_copy(arena, rest.failure.code) : NULL,
-                                text_copy(arena, rest.failure.message),
-                                text_copy(arena, rest.failure.remedy)};
+    *failure = failure_copy(arena, rest.failure);
     bool is_found = item && place->server;
     rest_close(&rest);
     return is_found;

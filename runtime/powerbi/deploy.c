@@ -1,9 +1,8 @@
 /* Sends an item's files to Fabric, with the addresses that only the service knows filled in. */
 #include "ir/fill.h"
 #include "ir/power_bi.h"
+#include "runtime/fabric/encoding.h"
 #include "runtime/powerbi/powerbi.h"
-
-#include <openssl/evp.h>
 
 static const char *replace_all(struct arena *arena, const char *text, const char *old,
                                const char *new)
@@ -55,13 +54,9 @@ static json_t *definition_of(struct arena *arena, struct carried_file_list files
 {
     json_t *parts = json_array();
     FOR_EACH(file, files) {
-        const char *payload = file->base64;
-        if (!payload) {
-            const char *text = file->text ? file->text : "";
-            unsigned char *encoded = arena_allocate(arena, (strlen(text) / 3 * 4) + 5);
-            EVP_EncodeBlock(encoded, (const unsigned char *)text, (int)strlen(text));
-            payload = (const char *)encoded;
-        }
+        const char *text = file->text ? file->text : "";
+        const char *payload =
+            file->base64 ? file->base64 : base64_encode(arena, text, strlen(text));
         json_array_append_new(parts, json_pack("{ss ss ss}", "path", file->path, "payload", payload,
                                                "payloadType", "InlineBase64"));
     }

@@ -26,14 +26,12 @@ static bool inspect(struct engine *engine, struct arena *arena, struct texts tar
         json_t *item;
         is_known = fabric_find_item(&rest, rest.workspace,
                                     text_slice(rest.arena, target, strcspn(target, "/")),
-                                    item_name(target), &item) ||
-                   rest_report(&rest, diagnostics);
+                                    item_name(target), &item);
         if (is_known && !item) {
             LIST_PUSH(arena, *inventory, (struct physical){target, "_", ITEM_MISSING, OBJECT_VIEW});
         }
     }
-    rest_close(&rest);
-    return is_known;
+    return rest_finish(&rest, is_known, diagnostics);
 }
 
 static struct connection *connect_to(struct engine *engine, const char *target)
@@ -88,7 +86,7 @@ static enum step_outcome conclude(struct connection *connection, bool succeeded,
         return STEP_SUCCEEDED;
     }
     reply->code = text_copy(reply->arena, connection->rest.failure.code);
-    reply->error = text_copy(reply->arena, failure_text(reply->arena, connection->rest.failure));
+    reply->error = failure_text(reply->arena, connection->rest.failure);
     return text_equal(reply->code, "outcome_unknown") ? STEP_UNKNOWN : STEP_FAILED;
 }
 

@@ -1,9 +1,8 @@
 /* Fabric can accept a definition and hold something else, or a measure that does not compile. So
  * what was sent is read back. Text that the service may normalise is not compared. */
 #include "ir/tmdl.h"
+#include "runtime/fabric/encoding.h"
 #include "runtime/powerbi/powerbi.h"
-
-#include <openssl/evp.h>
 
 enum {
     MOST_NAMED = 10
@@ -44,10 +43,7 @@ static json_t *find_by(const json_t *rows, const char *key, const char *name)
 static const char *part_text(struct arena *arena, const json_t *part)
 {
     const char *payload = json_text_at(part, "payload");
-    size_t length = payload ? strlen(payload) : 0;
-    char *text = arena_allocate(arena, length + 1);
-    EVP_DecodeBlock((unsigned char *)text, (const unsigned char *)(payload ? payload : ""),
-                    (int)length);
+    char *text = base64_decode(arena, payload ? payload : "");
     text[source_normalise_line_ends(text, strlen(text))] = '\0';
     return text + (text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0);
 }

@@ -4,7 +4,7 @@
 
 enum {
     LONGEST_REFRESH_SECONDS = 5 * 60 * 60, /* The service's own limit for one attempt. */
-    LONGEST_INTERVAL = 2000000
+    LONGEST_INTERVAL = 2 * SECOND
 };
 
 static bool is_shareable(const json_t *candidate)
@@ -161,7 +161,7 @@ bool refresh_model(struct connection *connection, const struct call *call, struc
     struct rest_request poll = {
         "GET", TEXT_JOIN(rest->arena, path, "/", http_escape(rest->arena, id)),
         TEXT_JOIN(rest->arena, "follow the refresh ", id), .service = SERVICE_POWER_BI};
-    struct polling polling = {clock_now() + (LONGEST_REFRESH_SECONDS * INT64_C(1000000)),
+    struct polling polling = {clock_now() + (int64_t)LONGEST_REFRESH_SECONDS * SECOND,
                               .longest = LONGEST_INTERVAL};
     const struct rest_reply *state;
     const char *status = NULL;

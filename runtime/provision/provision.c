@@ -25,12 +25,10 @@ static bool ensure(struct host *host, const char *workspace, const char *item, b
     struct rest rest = rest_open(host, workspace);
     const char *type = text_slice(rest.arena, item, strcspn(item, "/")), *name = item_name(item);
     json_t *found;
-    bool succeeded = (fabric_find_item(&rest, workspace, type, name, &found) &&
-                      (found || !creates || create(&rest, type, name))) ||
-                     rest_report(&rest, diagnostics);
+    bool succeeded = fabric_find_item(&rest, workspace, type, name, &found) &&
+                     (found || !creates || create(&rest, type, name));
     *existed = found;
-    rest_close(&rest);
-    return succeeded;
+    return rest_finish(&rest, succeeded, diagnostics);
 }
 
 ENGINE_EXPORT const struct provision weaver_provision = {ensure};
