@@ -147,8 +147,18 @@ bool arena_owns(const struct arena *arena, const void *memory)
     return false;
 }
 
+/* Each thread of each parallel pass would otherwise keep the rest of its last block. */
+static void release_unused(const struct arena *arena)
+{
+    size_t lead = -(uintptr_t)arena->cursor % LARGEST_PAGE;
+    if (arena->remaining >= lead + LARGEST_PAGE) {
+        madvise(arena->cursor + lead, (arena->remaining - lead) / LARGEST_PAGE * LARGEST_PAGE, MADV_DONTNEED);
+    }
+}
+
 void arena_adopt(struct arena *arena, struct arena *child)
 {
+    release_unused(child);
     if (child->oldest) {
         child->oldest->previous = arena->newest;
         arena->newest = child->newest;
