@@ -20,18 +20,10 @@ struct place {
 
 struct place_list LIST_OF(struct place);
 
-static const char *resolved(struct arena *arena, const char *path)
-{
-    char *whole = realpath(path, NULL);
-    const char *copy = text_copy(arena, whole);
-    free(whole);
-    return copy;
-}
-
 static struct place place_of(struct context *context, const char *path)
 {
-    const char *root = resolved(context->arena, request_source(context->request)),
-               *whole = resolved(context->arena, path);
+    const char *root = file_real_path(context->arena, request_source(context->request)),
+               *whole = file_real_path(context->arena, path);
     struct place place = {TEXT_JOIN(context->arena, strchr(path, '/') ? "" : "./", path),
                           .is_folder = file_is_folder(path)};
     size_t length = root ? strlen(root) : 0;

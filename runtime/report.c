@@ -1,15 +1,7 @@
 /* What a run did, as the JSON that scripts read and the terminal shows. */
+#include "runtime/texts_json.h"
 #include "runtime/validation.h"
 #include "support/clock.h"
-
-static json_t *texts_to_json(struct texts texts)
-{
-    json_t *array = json_array();
-    FOR_EACH(text, texts) {
-        json_array_append_new(array, json_string(*text));
-    }
-    return array;
-}
 
 static size_t count_results(const struct run *run, enum phase phase, enum result first,
                             enum result last)

@@ -152,7 +152,8 @@ static void release_unused(const struct arena *arena)
 {
     size_t lead = -(uintptr_t)arena->cursor % LARGEST_PAGE;
     if (arena->remaining >= lead + LARGEST_PAGE) {
-        madvise(arena->cursor + lead, (arena->remaining - lead) / LARGEST_PAGE * LARGEST_PAGE, MADV_DONTNEED);
+        madvise(arena->cursor + lead, (arena->remaining - lead) / LARGEST_PAGE * LARGEST_PAGE,
+                MADV_DONTNEED);
     }
 }
 

@@ -273,3 +273,10 @@ def test_a_secret_never_reaches_a_plan_or_a_message(project):
 def test_columns_and_dynamic_sql_beyond_reason(project, header, body, mention):
     project.table("Sales.A", body, header)
     assert mention in refusal(project)
+
+
+def test_a_case_on_a_case_cannot_multiply_for_ever(project):
+    project.table(
+        "Sales.A", f"SELECT {'CASE ' * 40}1{' WHEN 1 THEN 2 WHEN 2 THEN 1 END' * 40} AS n"
+    )
+    assert "this CASE nests too deeply" in refusal(project)

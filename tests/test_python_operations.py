@@ -207,6 +207,8 @@ def test_estates_are_made_mirrored_and_wiped(project):
         assert weaver.mirror(plan=preview).destination_catalogue == "Warehouse/Fork"
         assert weaver.unbind("Warehouse/Mine", catalogue="Warehouse/Fork").unbound
 
+        with pytest.raises(weaver.errors.CommandError, match="no target is named"):
+            weaver.wipe([])
         plan = weaver.plan_wipe("Warehouse/Shop")
         with pytest.raises(weaver.CommandError, match="not both"):
             weaver.wipe("Warehouse/Shop", plan=plan)

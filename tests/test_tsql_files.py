@@ -164,3 +164,11 @@ def test_relative_paths_start_at_the_project(project):
     assert project.rows("SELECT N FROM Sales.A", "--data-dir", "inner/.weaver") == [[5]]
     types = "SELECT DATA_TYPE FROM INFORMATION_SCHEMA.COLUMNS WHERE COLUMN_NAME = 'C1'"
     assert project.rows(types, "--data-dir", "inner/.weaver") == [["bigint"]]
+
+
+def test_a_projects_folder_is_no_pattern(project):
+    project.table("Sales.A", "SELECT * FROM OPENROWSET(BULK 'n.csv') AS f", item=f"d[12]/{ITEM}")
+    project.write("d[12]/n.csv", "7\n")
+    project.write("d1/n.csv", "a sibling's text\n")
+    project.run("plan", "--source", "d[12]", "-o", "plan.wvp")
+    assert '"C1" BIGINT' in (project.root / "plan.wvp").read_text()

@@ -1,6 +1,10 @@
 /* Literals and CASE, and the choice among the other kinds of value. */
 #include "backend/duckdb/scalar.h"
 
+enum {
+    LONGEST_STATEMENT = 256 << 20
+};
+
 static void lower_literal(struct lowering *lowering, const struct sql_node *node)
 {
     if (node->kind == SQL_STRING) {
@@ -47,6 +51,11 @@ static void lower_collated(struct lowering *lowering, const struct sql_node *nod
 
 void lower_value(struct lowering *lowering, const struct sql_node *node)
 {
+    /* A pattern may print an operand twice, which nesting then multiplies. */
+    if (lowering->output.length > LONGEST_STATEMENT) {
+        lowering_refuse(lowering, node, "a statement that grows beyond 256 MB");
+        return;
+    }
     if (lower_contextual(lowering, node)) {
         return;
     }

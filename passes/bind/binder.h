@@ -53,6 +53,7 @@ struct binder {
     const struct state *state; /* NULL when only the files are known. */
     struct call_frame frame;
     size_t call_count;
+    size_t copied_count;   /* Of the nodes that stand more than once. */
     int doubt;             /* Above zero where a statement may never run. */
     struct map procedures; /* By identity: those that the body itself has made. */
     struct variable_list variables;

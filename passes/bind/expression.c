@@ -107,14 +107,13 @@ static void convert_for_comparison(struct binder *binder, struct sql_node **link
 
 #define FOR_OPERANDS(link, node)                                                                   \
     for (size_t side = 0; side < sql_child_count((node)->kind); side++)                            \
-    FOR_LINKS(link, &(node)->child[side])
+        FOR_LINKS(link, &(node)->child[side])
 
 /* Brings every value among the node's children to one type. */
 static void bind_compared(struct binder *binder, struct sql_node *node)
 {
     struct sql_type common = type_of(TYPE_NULL);
-    FOR_OPERANDS(link, node)
-    {
+    FOR_OPERANDS(link, node) {
         bind_value(binder, link);
         if (node->kind == SQL_LIKE) {
             convert_to_text(binder, link);
@@ -122,8 +121,7 @@ static void bind_compared(struct binder *binder, struct sql_node *node)
         common = compared_type(common, *link);
     }
     common = compared_type(common, node->child[0]);
-    FOR_OPERANDS(link, node)
-    {
+    FOR_OPERANDS(link, node) {
         convert_for_comparison(binder, link, common);
     }
 }
@@ -151,9 +149,23 @@ static void bind_compared_with_query(struct binder *binder, struct sql_node *nod
     }
 }
 
+static bool is_one_too_many(const struct sql_node *node, const void *count)
+{
+    enum {
+        MOST_COPIED_NODES = 2000000
+    };
+    (void)node;
+    return ++*(size_t *)count > MOST_COPIED_NODES;
+}
+
 /* CASE x WHEN y becomes CASE WHEN x = y, as each test finds its own common type. */
 static void bind_when(struct binder *binder, struct sql_node *when, const struct sql_node *operand)
 {
+    if (operand && sql_find(operand, is_one_too_many, &binder->copied_count)) {
+        binder_fault(binder, when, "syntax_error", "compute the inner CASE in a derived table",
+                     "this CASE nests too deeply");
+        return;
+    }
     if (operand) {
         struct sql_node *test = binder_node(binder, SQL_COMPARE, when->child[0]);
         test->operation = OPERATION_EQUAL;
@@ -288,8 +300,7 @@ struct sql_type bind_either(struct binder *binder, struct sql_node *node)
 {
     node->type = bind_node(binder, node);
     if (TYPE_IS_TEXT(node->type) && node->kind != SQL_COLLATE) {
-        FOR_OPERANDS(link, node)
-        {
+        FOR_OPERANDS(link, node) {
             if (!node->type.collation && TYPE_IS_TEXT((*link)->type)) {
                 node->type.collation = (*link)->type.collation;
             }

@@ -202,8 +202,7 @@ static void convert_to_result(struct binder *binder, struct sql_node *call,
                               const struct signature *signature)
 {
     size_t position = 0;
-    FOR_LINKS(link, &call->child[CALL_ARGUMENTS])
-    {
+    FOR_LINKS(link, &call->child[CALL_ARGUMENTS]) {
         if (letter_at(signature, position++) == '=') {
             convert(binder, link, call->type, 0);
         }
@@ -238,8 +237,7 @@ void bind_call(struct binder *binder, struct sql_node *call)
     }
     size_t position = 0;
     bool is_sound = true;
-    FOR_LINKS(link, &call->child[CALL_ARGUMENTS])
-    {
+    FOR_LINKS(link, &call->child[CALL_ARGUMENTS]) {
         if ((*link)->kind != SQL_OPTION) {
             is_sound &= bind_argument(binder, call, link, letter_at(signature, position++));
         }

@@ -64,8 +64,7 @@ void bind_window(struct binder *binder, struct sql_node *call, const struct sign
     }
     bind_items(binder, call->child[CALL_WITHIN_GROUP]);
     if (window) {
-        FOR_LINKS(link, &window->child[WINDOW_PARTITION])
-        {
+        FOR_LINKS(link, &window->child[WINDOW_PARTITION]) {
             bind_value(binder, link);
         }
         bind_items(binder, window->child[WINDOW_ORDER]);

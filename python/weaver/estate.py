@@ -114,7 +114,10 @@ def wipe(
     dry_run: bool = False,
     **options: Unpack[Options],
 ) -> WipeResult:
-    """Empties physical items; with none named, the whole estate."""
+    """Empties physical items; without `targets`, the whole estate."""
+    if targets is not None and not targets:
+        # A list that was computed, and came out empty, must not mean everything.
+        raise errors.CommandError("no target is named; leave targets out to wipe the whole estate")
     how = dict(catalogue_action=catalogue_action, preserve_data_source=preserve_data_source)
     request = _request_of("wipe", plan, dict(options, targets=targets, unbind=unbind, **how))
     if dry_run:

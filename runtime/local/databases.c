@@ -4,7 +4,6 @@
 #include "runtime/local/local.h"
 #include "support/file.h"
 
-#include <limits.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 
@@ -39,9 +38,8 @@ static bool run_on(struct engine *engine, const struct database *database, const
 /* DuckDB takes what follows one for the query of an address, and misplaces the file's log. */
 static bool holds_question_mark(const struct engine *engine, const struct database *database)
 {
-    char folder[PATH_MAX];
-    return strchr(database->target, '?') ||
-           (realpath(engine->folder, folder) && strchr(folder, '?'));
+    const char *folder = file_real_path(engine->arena, engine->folder);
+    return strchr(database->target, '?') || (folder && strchr(folder, '?'));
 }
 
 /* Returns why it cannot be opened, or NULL. Called with the engine's `opening` lock. */

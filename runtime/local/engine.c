@@ -30,14 +30,16 @@ static bool make_folders(struct engine *engine, const char *data_folder,
                        "cannot write to the data folder %s: %s", data_folder, strerror(errno));
 }
 
+/* A path may hold wildcards, but the name of the project's folder holds none. */
 static bool define_project_folder(struct connection *connection, struct arena *arena,
                                   const char *folder)
 {
     struct parameter value = {"folder", folder ? folder : "."};
-    const char *sql = fill(arena,
-                           "CREATE MACRO " PROJECT_FILE_MACRO "(path) AS CASE WHEN path[1] = '/' "
-                           "THEN path ELSE {{'folder'}} || '/' || path END",
-                           (struct parameter_list){&value, 1});
+    const char *sql = fill(
+        arena,
+        "CREATE MACRO " PROJECT_FILE_MACRO "(path) AS CASE WHEN path[1] = '/' "
+        "THEN path ELSE regexp_replace({{'folder'}}, '[*?[]', '[\\0]', 'g') || '/' || path END",
+        (struct parameter_list){&value, 1});
     return local_run(connection, sql, &(struct reply){arena}) == STEP_SUCCEEDED;
 }
 

@@ -187,7 +187,8 @@ static enum step_outcome run_now(struct connection *connection, const char *sql,
                                  struct reply *reply)
 {
     connection->has_state |= !reply->is_own;
-    connection->is_in_question |= !reply->is_own && strcasestr(sql, "BEGIN TRAN");
+    connection->is_in_question |=
+        !reply->is_own && strcasestr(sql, "BEGIN") && strcasestr(sql, "TRAN");
     if (connection->transaction == TRANSACTION_NONE) {
         return send(connection, sql, reply->is_own ? EFFECT_NONE : EFFECT_ANY, reply);
     }

@@ -1,13 +1,5 @@
 #include "runtime/lakehouse/protocol/protocol.h"
-
-static json_t *texts_to_json(struct texts texts)
-{
-    json_t *array = json_array();
-    FOR_EACH(text, texts) {
-        json_array_append_new(array, json_string(*text));
-    }
-    return array;
-}
+#include "runtime/texts_json.h"
 
 json_t *parameters_to_json(struct parameter_list parameters)
 {
