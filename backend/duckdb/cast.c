@@ -108,6 +108,12 @@ const char *conversion_pattern(struct lowering *lowering, const struct sql_node 
     return call_pattern(lowering, place, from, to, mode, "");
 }
 
+const char *converted_pattern(struct lowering *lowering, const struct sql_node *call,
+                              const char *pattern, struct sql_type from, struct sql_type to)
+{
+    return pattern_nest(lowering, conversion_pattern(lowering, call, from, to, "cast"), pattern);
+}
+
 const char *fitted_pattern(struct lowering *lowering, const struct sql_node *node,
                            const char *pattern)
 {

@@ -1,7 +1,6 @@
 /* Built-in functions: a pattern for each, or the rule that chooses one. */
 #include "backend/duckdb/scalar.h"
 #include "ir/culture.h"
-#include "ir/datepart.h"
 #include "ir/duckdb_names.h"
 
 static const struct sql_node *first_of(const struct sql_node *call)
@@ -17,12 +16,6 @@ int64_t literal_count(const struct sql_node *node)
     return node && node->kind == SQL_INTEGER && node->type.kind == TYPE_INT
                ? strtoll(node->text, NULL, 10)
                : -1;
-}
-
-static const char *converted(struct lowering *lowering, const struct sql_node *call,
-                             const char *pattern, struct sql_type from, struct sql_type to)
-{
-    return pattern_nest(lowering, conversion_pattern(lowering, call, from, to, "cast"), pattern);
 }
 
 /* Numbers */
@@ -48,7 +41,7 @@ static const char *through_float(struct lowering *lowering, const struct sql_nod
     const char *pattern = text_equal(call->text, "POWER")
                               ? "tsql_finite(pow(CAST($1 AS DOUBLE), $2))"
                               : TEXT_JOIN(lowering->arena, call->text, "(CAST($1 AS DOUBLE))");
-    return converted(lowering, call, pattern, type_of(TYPE_FLOAT), call->type);
+    return converted_pattern(lowering, call, pattern, type_of(TYPE_FLOAT), call->type);
 }
 
 static const char *logarithm(struct lowering *lowering, const struct sql_node *call)
@@ -240,7 +233,7 @@ static const char *hashed(struct lowering *lowering, const struct sql_node *call
     struct sql_type type = first_of(call)->next->type;
     struct sql_type bytes = type_sized(TYPE_VARBINARY, LENGTH_MAX);
     const char *value =
-        TYPE_IS_NATIONAL(type) ? converted(lowering, call, "$2", type, bytes) : "$2";
+        TYPE_IS_NATIONAL(type) ? converted_pattern(lowering, call, "$2", type, bytes) : "$2";
     return TEXT_JOIN(lowering->arena, "tsql_hash($1, ", value, ")");
 }
 
@@ -289,63 +282,6 @@ static const char *user_name(struct lowering *lowering, const struct sql_node *c
     return first_of(call) ? NULL : "'dbo'";
 }
 
-/* Dates and times */
-
-#define FIRST_DAY "getvariable('@@DATEFIRST')"
-
-/* Fabric's clock is on UTC. DuckDB's stands still in a transaction, so a body of several statements
- * notes the time before each. */
-static const char *now(struct lowering *lowering, const struct sql_node *call)
-{
-    return converted(
-        lowering, call,
-        "make_timestamp(coalesce(getvariable('@@now'), epoch_us(get_current_timestamp())))",
-        (struct sql_type){TYPE_DATETIME2, .scale = 6}, call->type);
-}
-
-static const char *calendar_part(struct lowering *lowering, const struct sql_node *call)
-{
-    struct sql_type type = first_of(call)->type;
-    const char *part = text_fold(lowering->arena, call->text);
-    return type_is_between(type, TYPE_DATE, TYPE_DATETIME2) && type.scale < 7
-               ? TEXT_JOIN(lowering->arena, "CAST(", part, "($1) AS INTEGER)")
-               : TEXT_JOIN(lowering->arena, "tsql_datepart('", part, "', $1, NULL)");
-}
-
-/* A datetime's 300ths of a second show from the part `finest` on. */
-static const char *precise(struct lowering *lowering, const struct sql_node *call,
-                           const struct sql_node *time, const char *pattern, enum datepart finest)
-{
-    if (time->type.kind == TYPE_DATETIME && datepart_named(first_of(call)->text) >= finest) {
-        return converted(lowering, call, pattern, time->type, type_of(TYPE_DATETIME2));
-    }
-    if (time->type.kind == TYPE_UNKNOWN) {
-        return converted(lowering, call, pattern, time->type, type_of(TYPE_DATETIMEOFFSET));
-    }
-    return pattern;
-}
-
-static const char *date_part(struct lowering *lowering, const struct sql_node *call)
-{
-    return TEXT_JOIN(lowering->arena, "tsql_", text_fold(lowering->arena, call->text), "($1, ",
-                     precise(lowering, call, first_of(call)->next, "$2", DATEPART_MICROSECOND),
-                     ", " FIRST_DAY ")");
-}
-
-static const char *date_difference(struct lowering *lowering, const struct sql_node *call)
-{
-    const struct sql_node *start = first_of(call)->next;
-    return TEXT_JOIN(lowering->arena, "tsql_", text_fold(lowering->arena, call->text), "($1, ",
-                     precise(lowering, call, start, "$2", DATEPART_MILLISECOND), ", ",
-                     precise(lowering, call, start->next, "$3", DATEPART_MILLISECOND), ")");
-}
-
-static const char *end_of_month(struct lowering *lowering, const struct sql_node *call)
-{
-    const char *date = conversion_pattern(lowering, call, first_of(call)->type, call->type, "cast");
-    return TEXT_JOIN(lowering->arena, "tsql_eomonth(", date, "$+)");
-}
-
 #define FROM_PARTS "tsql_from_parts_$R"
 
 /* Sorted as strcmp sorts, with _ after the letters. */
@@ -380,31 +316,31 @@ static const struct translation {
     {"COUNT", "CAST(count($A)$W AS INTEGER)"},
     {"COUNT_BIG", "count($A)$W"},
     {"CUME_DIST", "cume_dist()$W"},
-    {"CURRENT_DATE", .choose = now},
-    {"CURRENT_TIMESTAMP", .choose = now},
+    {"CURRENT_DATE", .choose = clock_pattern},
+    {"CURRENT_TIMESTAMP", .choose = clock_pattern},
     {"CURRENT_USER", .choose = user_name},
     {"DATALENGTH", .choose = data_length},
     {"DATEADD", "tsql_dateadd_$R($*, $Q)"},
-    {"DATEDIFF", .choose = date_difference},
-    {"DATEDIFF_BIG", .choose = date_difference},
+    {"DATEDIFF", .choose = date_difference_pattern},
+    {"DATEDIFF_BIG", .choose = date_difference_pattern},
     {"DATEFROMPARTS", FROM_PARTS "($*, $Q)"},
-    {"DATENAME", .choose = date_part},
-    {"DATEPART", .choose = date_part},
+    {"DATENAME", .choose = date_part_pattern},
+    {"DATEPART", .choose = date_part_pattern},
     {"DATETIME2FROMPARTS", FROM_PARTS "($1, $2, $3, $4, $5, $6, $7, $Q)"},
     {"DATETIMEFROMPARTS", FROM_PARTS "($*, $Q)"},
     {"DATETIMEOFFSETFROMPARTS", FROM_PARTS "($1, $2, $3, $4, $5, $6, $7, $8, $9, $Q)"},
     {"DATETRUNC", "tsql_datetrunc_$R($*, " FIRST_DAY ", $Q)"},
     {"DATE_BUCKET", "tsql_date_bucket_$R($*, $Q)"},
-    {"DAY", .choose = calendar_part},
+    {"DAY", .choose = calendar_part_pattern},
     {"DEGREES", .choose = through_float},
     {"DENSE_RANK", "dense_rank()$W"},
-    {"EOMONTH", .choose = end_of_month},
+    {"EOMONTH", .choose = end_of_month_pattern},
     {"EXP", "tsql_finite(exp($1))"},
     {"FIRST_VALUE", "first_value($1$I)$W"},
     {"FLOOR", .choose = whole_number},
     {"FORMAT", .choose = formatted},
-    {"GETDATE", .choose = now},
-    {"GETUTCDATE", .choose = now},
+    {"GETDATE", .choose = clock_pattern},
+    {"GETUTCDATE", .choose = clock_pattern},
     {"GET_BIT", .choose = bit_function},
     {"GREATEST", .choose = extreme_argument},
     {"HASHBYTES", .choose = hashed},
@@ -434,7 +370,7 @@ static const struct translation {
     {"LTRIM", "tsql_trim(1, $*, $C)"},
     {"MAX", .choose = extreme_pattern},
     {"MIN", .choose = extreme_pattern},
-    {"MONTH", .choose = calendar_part},
+    {"MONTH", .choose = calendar_part_pattern},
     {"NCHAR", "tsql_char($1, 1114111)"},
     {"NEWID", "uuid()"},
     {"NTILE", "ntile($1)$W"},
@@ -484,10 +420,10 @@ static const struct translation {
     {"SUSER_NAME", .choose = user_name},
     {"SUSER_SNAME", .choose = user_name},
     {"SWITCHOFFSET", "tsql_to_offset($*)"},
-    {"SYSDATETIME", .choose = now},
-    {"SYSDATETIMEOFFSET", .choose = now},
+    {"SYSDATETIME", .choose = clock_pattern},
+    {"SYSDATETIMEOFFSET", .choose = clock_pattern},
     {"SYSTEM_USER", .choose = user_name},
-    {"SYSUTCDATETIME", .choose = now},
+    {"SYSUTCDATETIME", .choose = clock_pattern},
     {"TAN", "tan($1)"},
     {"TIMEFROMPARTS", FROM_PARTS "(1900, 1, 1, $1, $2, $3, $4, $Q)"},
     {"TODATETIMEOFFSET", "tsql_with_offset($*)"},
@@ -500,7 +436,7 @@ static const struct translation {
     {"USER_NAME", .choose = user_name},
     {"VAR", "var_samp($A)$W"},
     {"VARP", "var_pop($A)$W"},
-    {"YEAR", .choose = calendar_part},
+    {"YEAR", .choose = calendar_part_pattern},
 };
 
 static int compare_name(const void *name, const void *translation)
@@ -519,7 +455,7 @@ bool is_clock_call(const struct sql_node *node, const void *context)
 {
     (void)context;
     const struct translation *translation = node->kind == SQL_CALL ? find_translation(node) : NULL;
-    return translation && translation->choose == now;
+    return translation && translation->choose == clock_pattern;
 }
 
 void lower_call(struct lowering *lowering, const struct sql_node *call)

@@ -21,9 +21,12 @@ const char *pattern_nest(struct lowering *lowering, const char *outer, const cha
 /* The SQL of a value, as text rather than as output. */
 const char *value_sql(struct lowering *lowering, const struct sql_node *node);
 
-/* cast.c. `mode` is "cast", "try" or "store"; `place` is where a refusal points. */
+/* cast.c. `mode` is "cast", "try" or "store"; `place` is where a refusal points. The second casts
+ * what a pattern gives. */
 const char *conversion_pattern(struct lowering *lowering, const struct sql_node *place,
                                struct sql_type from, struct sql_type to, const char *mode);
+const char *converted_pattern(struct lowering *lowering, const struct sql_node *call,
+                              const char *pattern, struct sql_type from, struct sql_type to);
 
 /* Gives the node's type to `digits`, a pattern for a number without its point. */
 const char *scaled_pattern(struct lowering *lowering, const struct sql_node *node,
@@ -50,6 +53,11 @@ typedef const char *choose_pattern(struct lowering *lowering, const struct sql_n
 
 /* function.c. The value of an integer literal, or -1. */
 int64_t literal_count(const struct sql_node *node);
+
+/* date_function.c */
+#define FIRST_DAY "getvariable('@@DATEFIRST')"
+choose_pattern clock_pattern, calendar_part_pattern, date_part_pattern, date_difference_pattern,
+    end_of_month_pattern;
 
 /* regular_expression.c */
 choose_pattern regular_expression_pattern;
