@@ -28,3 +28,8 @@ if(EXISTS ${WEAVER_CONFORMANCE})
     set_tests_properties(conformance/${suite} PROPERTIES LABELS conformance TIMEOUT 900 COST 100)
   endforeach()
 endif()
+
+# Up to GCC 13, the leak checker misreads a loaded library's thread-local block when it happens to
+# lie 16 bytes into a page, and crashes at exit. It finds those blocks on the heap anyway.
+get_directory_property(tests TESTS)
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=intercept_tls_get_addr=0)
