@@ -50,6 +50,20 @@ static bool starts_hints(const char *token)
     return strncasecmp(token, "option", strlen("option")) == 0;
 }
 
+/* A label or a comment may hold parentheses. A doubled quote passes for two strings. */
+static const char *past_hints(const char *text)
+{
+    for (int depth = 0; *(text = next_token(text)); text++) {
+        const char *closing = *text == '\'' ? strchr(text + 1, '\'') : NULL;
+        text = closing ? closing : text;
+        depth += *text == '(';
+        if (*text == ')' && --depth == 0) {
+            return text + 1;
+        }
+    }
+    return text;
+}
+
 static void splice(struct body *body, size_t offset, size_t length, const char *text)
 {
     LIST_PUSH(body->arena, body->splices,
@@ -275,11 +289,7 @@ static size_t end_of_statement(const struct body *body, const struct sql_node *q
     const char *next = body->text + end_of(query);
     const char *word = next_token(next);
     if (starts_hints(word)) {
-        int depth = 0;
-        for (next = word; *next && !(*next == ')' && depth == 1); next++) {
-            depth += (*next == '(') - (*next == ')');
-        }
-        next += *next != '\0';
+        next = past_hints(word);
         word = next_token(next);
     }
     return (size_t)((*word == ';' ? word + 1 : next) - body->text);

@@ -147,6 +147,7 @@ def test_bodies_that_branch_or_return(fabric, sql):
             "",
         ),
         "Never": ("IF 1 = 2 SELECT 1 AS Id", ""),
+        "Hinted": ("IF 1 = 1 SELECT 7 AS Id OPTION (LABEL = 'a) it''s -- b' /* ) */);", ""),
     }
     for name, (body, header) in bodies.items():
         fabric.table(f"Shop.{name}", body, header)
@@ -156,6 +157,7 @@ def test_bodies_that_branch_or_return(fabric, sql):
         ["2", "5"],
         ["2", "6"],
     ]
+    assert sql.rows("Shop", "SELECT Id FROM Shop.Hinted") == [["7"]]
     assert sql.rows("Shop", "EXEC _.Load 'Shop.Early'") == [["Succeeded", "0", "0", "0", "0", "0"]]
 
 
