@@ -15,6 +15,15 @@ const char *tsql_name(struct arena *arena, const char *first, const char *second
 
 /* Inside a string, a server swallows a backslash and the line end after it. So one that the text
  * really has is followed by another pair, to be swallowed instead. */
+const char *tsql_name_list(struct arena *arena, struct texts names)
+{
+    struct texts quoted = {0};
+    FOR_EACH(name, names) {
+        LIST_PUSH(arena, quoted, tsql_name(arena, *name, NULL, NULL));
+    }
+    return texts_join(arena, quoted, ", ");
+}
+
 const char *tsql_literal(struct arena *arena, const char *text)
 {
     if (!text) {

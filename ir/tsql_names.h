@@ -9,6 +9,9 @@
 const char *tsql_name(struct arena *arena, const char *first, const char *second,
                       const char *third);
 
+/* [first], [second], … */
+const char *tsql_name_list(struct arena *arena, struct texts names);
+
 /* N'text', or NULL for NULL. */
 const char *tsql_literal(struct arena *arena, const char *text);
 

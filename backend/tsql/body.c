@@ -274,15 +274,6 @@ static const char *whole_batch(struct body *body)
                      excerpt(body, document->statements->offset, document->span.file->length));
 }
 
-static const char *list_names(struct arena *arena, struct texts names)
-{
-    struct texts quoted = {0};
-    FOR_EACH(name, names) {
-        LIST_PUSH(arena, quoted, tsql_name(arena, *name, NULL, NULL));
-    }
-    return texts_join(arena, quoted, ", ");
-}
-
 /* Where a statement's hints and semicolon end, so that END may follow. */
 static size_t end_of_statement(const struct body *body, const struct sql_node *query)
 {
@@ -304,7 +295,7 @@ static void insert_rows(struct body *body, const struct sql_node *query, bool le
     struct texts names =
         columns_names(arena, is_open ? definition->columns : query->source->columns);
     const char *columns =
-        list_names(arena, is_open && query->index == 2 ? definition->primary_key : names);
+        tsql_name_list(arena, is_open && query->index == 2 ? definition->primary_key : names);
     size_t start = query->offset;
     if (query->child[QUERY_WITH]) {
         const char *closing =

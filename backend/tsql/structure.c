@@ -23,16 +23,14 @@ static void create_view(struct arena *arena, struct action *action, const char *
  * places, a reader in an item that was not built with it would get one column for another. */
 static const char *pointed_columns(struct arena *arena, const struct document *shortcut)
 {
-    struct texts names = {0};
     FOR_EACH(column, shortcut->visible) {
         /* An endpoint leaves out the columns whose types it lacks. */
         if (column->type.kind == TYPE_UNKNOWN) {
             return "*";
         }
-        LIST_PUSH(arena, names, tsql_name(arena, column->name, NULL, NULL));
     }
-    bool is_known = shortcut->source && shortcut->shape_is_known && names.count;
-    return is_known ? texts_join(arena, names, ", ") : "*";
+    bool is_known = shortcut->source && shortcut->shape_is_known && shortcut->visible.count;
+    return is_known ? tsql_name_list(arena, columns_names(arena, shortcut->visible)) : "*";
 }
 
 static void create_pointer(const struct generation *generation, const struct document *document,
